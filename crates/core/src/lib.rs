@@ -1,0 +1,22 @@
+//! The vocabulary that every Rankwise crate shares. It holds no numerical method and knows
+//! nothing of files or threads.
+//!
+//! An estimator takes parameters and borrowed data and returns a [`Fit`]: a model and a
+//! [`Report`]. The model converts to and from [`Parts`] for storage, and describes itself as a
+//! [`Summary`] for display.
+
+mod error;
+mod fit;
+mod observer;
+mod parts;
+mod random;
+mod sparse;
+pub mod summary;
+
+pub use error::{Error, Result};
+pub use fit::{Fit, Report, Status, StopRule};
+pub use observer::{Observer, Progress, Silent};
+pub use parts::{Part, Parts, Persist};
+pub use random::{Stream, stream};
+pub use sparse::{Csr, CsrView};
+pub use summary::Summary;
