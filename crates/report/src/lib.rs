@@ -1,0 +1,10 @@
+#![doc = include_str!("../README.md")]
+
+mod display;
+mod html;
+mod json;
+mod text;
+
+pub use html::html;
+pub use json::json;
+pub use text::text;

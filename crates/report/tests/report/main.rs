@@ -1,0 +1,6 @@
+//! Tests of the three renderers.
+
+mod html;
+mod json;
+mod sample;
+mod text;
