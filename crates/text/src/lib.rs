@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod count;
+mod detect;
+mod fold;
+mod interner;
+mod junk;
+mod language;
+mod limits;
+mod markup;
+mod pieces;
+mod rules;
+mod unspaced;
+mod vectorizer;
+mod vocabulary;
+mod words;
+
+pub use language::Language;
+pub use vectorizer::{Vectorized, Vectorizer};
+pub use vocabulary::Vocabulary;
