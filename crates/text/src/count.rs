@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::interner::Interner;
-use crate::rules::Rules;
+use crate::rules::{Rejection, Rules};
 use crate::{pieces, words};
 
 /// The text that a thread takes at a time.
@@ -237,7 +237,7 @@ impl Tally {
     }
 
     /// Whether any word was rejected for this reason.
-    pub(crate) fn rejected(&self, reason: crate::rules::Rejection) -> bool {
+    pub(crate) fn rejected(&self, reason: Rejection) -> bool {
         self.shards.iter().any(|shard| shard.lexicon.rejected[reason as usize])
     }
 

@@ -14,6 +14,27 @@ pub(crate) fn is_encoded(piece: &[u8]) -> bool {
     piece.len() >= SHORTEST_ENCODED && piece.is_ascii() && !has_words(piece) && !is_list(piece)
 }
 
+/// The length of the uuencoded line that starts `rest`. Such lines may hold spaces, which cut them
+/// into pieces too short to judge.
+#[inline]
+pub(crate) fn uuencoded_line(rest: &[u8]) -> Option<usize> {
+    // `M` and 60 characters; some encoders add a checksum, and mailers trim spaces.
+    const LENGTHS: std::ops::RangeInclusive<usize> = 52..=62;
+    const FEWEST_SYMBOLS: usize = 3;
+    if rest.first() != Some(&b'M') {
+        return None;
+    }
+    let alphabet =
+        rest.iter().take(LENGTHS.end() + 1).take_while(|byte| matches!(byte, b' '..=b'`'));
+    let (line, after) = rest.split_at(alphabet.count());
+    let is_symbol = |byte: &&u8| byte.is_ascii_punctuation() && !b".,-:/()%|".contains(byte);
+    let is_encoded = LENGTHS.contains(&line.len())
+        && matches!(after.first(), None | Some(b'\n' | b'\r'))
+        && line.iter().filter(is_symbol).count() >= FEWEST_SYMBOLS
+        && !has_words(line);
+    is_encoded.then_some(line.len())
+}
+
 fn has_words(piece: &[u8]) -> bool {
     let (mut in_words, mut total) = (0, 0);
     let continues = |a: &u8, b: &u8| {

@@ -106,12 +106,17 @@ impl Language {
             Self::English => include_str!("stop_words/english.txt"),
             Self::French => include_str!("stop_words/french.txt"),
             Self::German => include_str!("stop_words/german.txt"),
+            Self::Greek => include_str!("stop_words/greek.txt"),
+            Self::Italian => include_str!("stop_words/italian.txt"),
             Self::Japanese => include_str!("stop_words/japanese.txt"),
             Self::Khmer => include_str!("stop_words/khmer.txt"),
             Self::Korean => include_str!("stop_words/korean.txt"),
             Self::Lao => include_str!("stop_words/lao.txt"),
+            Self::Portuguese => include_str!("stop_words/portuguese.txt"),
             Self::Russian => include_str!("stop_words/russian.txt"),
             Self::Spanish => include_str!("stop_words/spanish.txt"),
+            Self::Turkish => include_str!("stop_words/turkish.txt"),
+            Self::Ukrainian => include_str!("stop_words/ukrainian.txt"),
             _ => "",
         };
         let listed = stop_words::lookup(self.code()).unwrap_or_default();

@@ -36,11 +36,13 @@ impl Limits {
         Ok(())
     }
 
-    /// The terms to keep, out of at least one. `documents` counts those with any term.
+    /// The terms to keep, out of at least one. `documents` counts those with any term, and
+    /// `name` gives the words by which the user knows some terms.
     pub(crate) fn apply<'a>(
         &self,
         mut terms: Vec<Frequency<'a>>,
         documents: usize,
+        name: impl Fn(&[&str]) -> Vec<String>,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<&'a str>> {
         let share_of = |term: &Frequency| term.1 as f64 / documents as f64;
@@ -77,7 +79,9 @@ impl Limits {
             && leaves_enough(&terms, &is_distinctive)
         {
             let common: Vec<_> = terms.extract_if(.., |term| !is_distinctive(term)).collect();
-            warnings.extend(common_words_warning(common));
+            if !common.is_empty() {
+                warnings.push(common_words_warning(&common, name));
+            }
         }
         if self.min_documents.is_none() {
             let usual = ((documents as f64).cbrt() / 3.0).round() as usize;
@@ -94,26 +98,23 @@ impl Limits {
                     terms.len()
                 ));
             }
-            terms.select_nth_unstable_by_key(cap, commonest_first);
+            terms.select_nth_unstable_by_key(cap, |&(term, documents)| (Reverse(documents), term));
             terms.truncate(cap);
         }
         Ok(terms.into_iter().map(|(term, _)| term).collect())
     }
 }
 
-fn commonest_first<'a>(&(term, documents): &Frequency<'a>) -> (Reverse<usize>, &'a str) {
-    (Reverse(documents), term)
-}
-
-fn common_words_warning(mut common: Vec<Frequency>) -> Option<String> {
+fn common_words_warning(common: &[Frequency], name: impl Fn(&[&str]) -> Vec<String>) -> String {
     const NAMED: usize = 8;
-    common.sort_unstable_by_key(commonest_first);
-    let mut names = common.iter().take(NAMED).map(|term| term.0).collect::<Vec<_>>().join(", ");
-    if common.len() > NAMED {
-        names += &format!(" and {} more", common.len() - NAMED);
+    let words = name(&common.iter().map(|term| term.0).collect::<Vec<_>>());
+    let mut names = words[..words.len().min(NAMED)].join(", ");
+    if words.len() > NAMED {
+        names += &format!(" and {} more", words.len() - NAMED);
     }
-    let percent = 100.0 * DEFAULT_MAX_SHARE;
-    (!common.is_empty()).then(|| {
-        format!("left out words that are in over {percent}% of the documents ({names}); a maximum share of 1 keeps them")
-    })
+    format!(
+        "left out words that are in over {}% of the documents ({names}); a maximum share of 1 \
+         keeps them",
+        100.0 * DEFAULT_MAX_SHARE
+    )
 }

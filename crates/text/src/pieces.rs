@@ -39,8 +39,9 @@ pub(crate) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>)) {
             if at < start {
                 continue;
             }
-            let gap = match bytes.get(at) {
-                Some(b'<') => markup.length(&bytes[at..]),
+            let gap = match bytes[at] {
+                b'<' => markup.length(&bytes[at..]),
+                b'\n' => Some(1 + junk::uuencoded_line(&bytes[at + 1..]).unwrap_or(0)),
                 _ => Some(1),
             };
             if let Some(gap) = gap {

@@ -126,9 +126,12 @@ impl Vectorizer {
         if frequencies.is_empty() {
             return Err(no_words(&tally, &rules, stopped > 0));
         }
-        let terms = self.limits.apply(frequencies, tally.documents_with_words(), &mut warnings)?;
+        let named = |terms: &[&str]| named_terms(&tally, terms, rules.language);
+        let name = |terms: &[&str]| named(terms).0;
+        let terms =
+            self.limits.apply(frequencies, tally.documents_with_words(), name, &mut warnings)?;
 
-        let (words, terms) = named_terms(&tally, &terms, rules.language).into_iter().unzip();
+        let (words, terms) = named(&terms);
         let vocabulary = Vocabulary::new(words, terms, rules);
         let counts = vocabulary.counts(tally)?;
         Ok(Vectorized { vocabulary, counts, warnings })
@@ -191,8 +194,8 @@ fn owned(words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     words.into_iter().map(|word| word.as_ref().to_owned()).collect()
 }
 
-/// Each term after its commonest readable form, in order of those forms.
-fn named_terms(tally: &Tally, terms: &[&str], language: Language) -> Vec<(String, String)> {
+/// The commonest readable form of each term, sorted, and the terms in that order.
+fn named_terms(tally: &Tally, terms: &[&str], language: Language) -> (Vec<String>, Vec<String>) {
     let ids: FxHashMap<&str, usize> = terms.iter().copied().zip(0..).collect();
     let mut forms = tally.select(|word| {
         let (id, mut form) = (*ids.get(word.term)?, String::new());
@@ -209,7 +212,7 @@ fn named_terms(tally: &Tally, terms: &[&str], language: Language) -> Vec<(String
     });
     let mut named: Vec<_> = named.collect();
     named.par_sort_unstable();
-    named
+    named.into_iter().unzip()
 }
 
 fn no_words(tally: &Tally, rules: &Rules, stopped_by_stem: bool) -> Error {

@@ -65,8 +65,10 @@ impl Vocabulary {
     /// The column of a word, which is normalised and stemmed as text is. An exact match wins.
     pub fn index_of(&self, word: &str) -> Option<usize> {
         let mut form = String::new();
-        let term = self.rules.term(fold::trim(word), &mut form).ok()?;
-        self.column(word, &term).map(|column| column as usize)
+        let term = self.rules.term(fold::trim(word), &mut form).ok();
+        let column = term.and_then(|term| self.column(word, &term)).map(|column| column as usize);
+        let exact = column.filter(|&column| self.words[column] == word);
+        exact.or_else(|| self.words.iter().position(|known| known == word)).or(column)
     }
 
     fn column(&self, written: &str, term: &str) -> Option<u32> {
