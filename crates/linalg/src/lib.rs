@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod dense;
+mod eigen;
+mod lanczos;
+mod nnls;
+mod operator;
+pub mod simd;
+
+pub use dense::{gram, product};
+pub use eigen::{Eigen, symmetric_eigen};
+pub use faer::{Mat, MatMut, MatRef, mat};
+pub use lanczos::Lanczos;
+pub use nnls::nonnegative_least_squares;
+pub use operator::SymmetricOperator;
