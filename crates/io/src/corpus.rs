@@ -1,0 +1,198 @@
+//! The one way in for documents and word counts: it settles the format and checks the options.
+
+use std::path::{Path, PathBuf};
+
+use rankwise_core::Csr;
+
+use crate::counts::{self, Layout, Width};
+use crate::documents::{self, Documents};
+use crate::error::{Outcome, located, refuse};
+use crate::input::{Scanner, Source, is_stdin, lines};
+use crate::table::{DELIMITERS, Field};
+use crate::{Format, Result};
+
+/// How to read a corpus. An option that does not apply to the format is an error.
+#[derive(Clone, Debug, Default)]
+pub struct CorpusOptions {
+    /// The format, in place of the one that the file's name and first lines imply.
+    pub format: Option<Format>,
+    /// The field or column that holds the text: a name in any letter case, or a number from 1.
+    /// The default is `text`.
+    pub text_field: Option<String>,
+    /// A file that names the words of a count file, one a line.
+    pub vocabulary: Option<PathBuf>,
+    /// Whether a Matrix Market or SciPy matrix has its documents in columns.
+    pub transpose: bool,
+    /// The number of words of the model that is to be applied. Counts that come without a
+    /// vocabulary must have this width, and need no telling name. Documents are not affected.
+    pub expected_words: Option<usize>,
+}
+
+/// What was read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Corpus {
+    /// The documents or their word counts; there is at least one document.
+    pub content: Content,
+    /// What the user should know, such as files that were skipped. Each note names its file and is
+    /// safe to print on a terminal.
+    pub notes: Vec<String>,
+}
+
+/// The two forms that a corpus takes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    /// Raw text.
+    Documents(Documents),
+    /// Word counts.
+    Counts {
+        /// A row for each document and a column for each word. Stored counts are positive and finite.
+        counts: Csr,
+        /// The word of each column.
+        vocabulary: Option<Vec<String>>,
+    },
+}
+
+/// Reads documents or word counts from a file, a folder or standard input (`-`).
+pub fn read_corpus(path: &Path, options: &CorpusOptions) -> Result<Corpus> {
+    let (format, source) = open(path, options).map_err(|problem| problem.in_file(path))?;
+    let mut notes = Vec::new();
+    let vocabulary = options.vocabulary.as_deref();
+    let vocabulary = vocabulary.map(|path| with_notes(path, &mut notes, counts::read_vocabulary));
+    let vocabulary = vocabulary.transpose()?;
+    let content = with_notes(path, &mut notes, |path, notes| {
+        let content = match source {
+            Some(source) => read_file(source, format, options, vocabulary, notes)?,
+            None => Content::Documents(documents::read_folder(path, notes)?),
+        };
+        let rows = match &content {
+            Content::Documents(documents) => documents.texts.len(),
+            Content::Counts { counts, .. } => counts.view().nrows(),
+        };
+        if rows == 0 {
+            refuse!("it holds no documents");
+        }
+        Ok(content)
+    })?;
+    Ok(Corpus { content, notes })
+}
+
+/// Runs `read`, and puts the file's name on its notes and its error.
+fn with_notes<T>(
+    path: &Path,
+    notes: &mut Vec<String>,
+    read: impl FnOnce(&Path, &mut Vec<String>) -> Outcome<T>,
+) -> Result<T> {
+    let mut own = Vec::new();
+    let value = read(path, &mut own).map_err(|problem| problem.in_file(path))?;
+    notes.extend(own.iter().map(|note| located(path, None, note)));
+    Ok(value)
+}
+
+/// The format, and the source unless it is a folder.
+fn open(path: &Path, options: &CorpusOptions) -> Outcome<(Format, Option<Source>)> {
+    if is_stdin(path) && options.vocabulary.as_deref().is_some_and(is_stdin) {
+        refuse!("it cannot supply both the counts and the vocabulary");
+    }
+    let source = (is_stdin(path) || !path.is_dir()).then(|| Source::open(path)).transpose()?;
+    let format = match (&source, options.format) {
+        (None, None | Some(Format::Folder)) => Format::Folder,
+        (None, Some(format)) => refuse!("this is a folder, so it cannot be read as {format}"),
+        (Some(source), format) => match format.or_else(|| Format::from_file_name(path)) {
+            Some(format) => format,
+            None => recognise(&source.preview()?, options)?,
+        },
+    };
+    check_options(format, options)?;
+    Ok((format, source))
+}
+
+/// The format of a file whose name says nothing, from its first lines.
+fn recognise(start: &str, options: &CorpusOptions) -> Outcome<Format> {
+    if counts::has_matrix_market_banner(start) {
+        return Ok(Format::MatrixMarket);
+    }
+    let counts = count_format(start);
+    if options.vocabulary.is_some() {
+        return Ok(counts.unwrap_or(Format::Uci));
+    }
+    if let Some(format) = counts {
+        if options.expected_words.is_none() {
+            refuse!(
+                "this looks like word counts, not text; name the words with --vocab FILE, or give \
+                 --format {format} to go without them (--format lines reads it as text)"
+            );
+        }
+        return Ok(format);
+    }
+    let opening: String = start.chars().filter(|c| !c.is_whitespace()).take(3).collect();
+    if ["{\"", "[{\"", "[\""].iter().any(|json| opening.starts_with(json)) {
+        return Ok(Format::Json);
+    }
+    let cells: Vec<_> = lines(start).next().unwrap_or_default().split(DELIMITERS).collect();
+    if cells.len() > 1 && cells.iter().any(|cell| Field::TEXT.is(cell.trim_matches('"'))) {
+        refuse!("this looks like a table; give --format csv, or --format lines to read it as text");
+    }
+    Ok(Format::Lines)
+}
+
+fn count_format(start: &str) -> Option<Format> {
+    let mut uci = Scanner::new(start);
+    let has_header = (0..3).all(|_| uci.next_line() && uci.numbers::<1>().is_some());
+    if has_header && uci.next_line() && uci.numbers::<3>().is_some() {
+        return Some(Format::Uci);
+    }
+    let mut ldac = Scanner::new(start);
+    while ldac.next_line() {
+        let declared = ldac.number()?;
+        let pairs = std::iter::from_fn(|| ldac.pair()).count();
+        if pairs > 0 && ldac.at_line_end() {
+            return Some(Format::Ldac);
+        } else if declared != 0.0 {
+            break;
+        }
+    }
+    None
+}
+
+fn check_options(format: Format, options: &CorpusOptions) -> Outcome<()> {
+    use Format::{Csv, Json, MatrixMarket, Npz, Tsv, Xlsx};
+    let (option, formats) =
+        if options.text_field.is_some() && !matches!(format, Json | Csv | Tsv | Xlsx) {
+            ("--text", "jsonl, csv, tsv and xlsx")
+        } else if options.vocabulary.is_some() && !format.holds_counts() {
+            ("--vocab", "uci, ldac, mtx and npz")
+        } else if options.transpose && !matches!(format, MatrixMarket | Npz) {
+            ("--transpose", "mtx and npz")
+        } else {
+            return Ok(());
+        };
+    refuse!("{option} is for {formats}, but the format here is {format}; drop it or give --format")
+}
+
+fn read_file(
+    source: Source,
+    format: Format,
+    options: &CorpusOptions,
+    vocabulary: Option<Vec<String>>,
+    notes: &mut Vec<String>,
+) -> Outcome<Content> {
+    let field = options.text_field.as_deref().map_or(Field::TEXT, Field::new);
+    let width = match &vocabulary {
+        Some(words) => Some(Width { words: words.len(), owner: "the vocabulary" }),
+        None => options.expected_words.map(|words| Width { words, owner: "the model" }),
+    };
+    let layout = Layout { width, transpose: options.transpose };
+    let as_counts = |counts| Content::Counts { counts, vocabulary };
+    match format {
+        Format::Folder => refuse!("this is not a folder"),
+        Format::Lines => documents::read_lines(source, notes).map(Content::Documents),
+        Format::Json => documents::read_json(source, field, notes).map(Content::Documents),
+        Format::Csv => documents::read_csv(source, ',', field, notes).map(Content::Documents),
+        Format::Tsv => documents::read_csv(source, '\t', field, notes).map(Content::Documents),
+        Format::Xlsx => documents::read_xlsx(source, field, notes).map(Content::Documents),
+        Format::Uci => counts::read_uci(source, layout, notes).map(as_counts),
+        Format::Ldac => counts::read_ldac(source, width, notes).map(as_counts),
+        Format::MatrixMarket => counts::read_matrix_market(source, layout, notes).map(as_counts),
+        Format::Npz => counts::read_scipy(source, layout, notes).map(as_counts),
+    }
+}

@@ -1,0 +1,69 @@
+use rankwise_core::Csr;
+
+use super::entries::Entries;
+use super::shape::{Layout, Shape, check_count};
+use crate::error::{Outcome, Problem, listed, quoted, refuse};
+use crate::input::Source;
+use crate::numpy::Archive;
+
+/// Reads what `scipy.sparse.save_npz` writes for a CSR, CSC or COO matrix.
+pub(crate) fn read_scipy(source: Source, layout: Layout, notes: &mut Vec<String>) -> Outcome<Csr> {
+    let mut archive = Archive::open(source)?;
+    if !archive.contains("format.npy") {
+        let members = listed(archive.member_names());
+        refuse!("this is not a matrix from scipy.sparse.save_npz; its members are {members}");
+    }
+    let format = archive.array("format")?.strings()?.concat();
+    let sizes: Vec<f64> = archive.array("shape")?.numbers()?.collect();
+    let [rows, columns] = sizes[..] else { refuse!("the array does not have two axes") };
+    let shape = Shape::new(rows, columns, layout)?;
+    let data = archive.array("data")?;
+    let length = data.len();
+    let entries = match format.as_str() {
+        "csr" | "csc" => {
+            let by_rows = format == "csr";
+            let offsets: Vec<f64> = archive.array("indptr")?.numbers()?.collect();
+            let outer = expand(&offsets, if by_rows { shape.rows } else { shape.columns }, length)?;
+            let inner = archive.array("indices")?.with_len(length)?;
+            let places = outer.zip(inner.numbers()?);
+            let places = places.map(|(a, b)| if by_rows { (a, b) } else { (b, a) });
+            collect(shape, places, data.numbers()?)?
+        }
+        "coo" if archive.contains("coords.npy") => {
+            let both = archive.array("coords")?.with_len(2 * length)?;
+            collect(shape, both.numbers()?.zip(both.numbers()?.skip(length)), data.numbers()?)?
+        }
+        "coo" => {
+            let rows = archive.array("row")?.with_len(length)?;
+            let columns = archive.array("col")?.with_len(length)?;
+            collect(shape, rows.numbers()?.zip(columns.numbers()?), data.numbers()?)?
+        }
+        other => refuse!("the sparse format is {}; save matrix.tocsr() instead", quoted(other)),
+    };
+    drop((archive, data));
+    entries.into_matrix(shape, notes)
+}
+
+/// The row of each entry of a CSR matrix, or the column of each in a CSC matrix.
+fn expand(offsets: &[f64], size: u32, entries: usize) -> Outcome<impl Iterator<Item = f64>> {
+    let spans = offsets.first() == Some(&0.0) && offsets.last() == Some(&(entries as f64));
+    if offsets.len() != size as usize + 1 || !spans || !offsets.is_sorted() {
+        refuse!("\"indptr\" must rise from 0 to {entries} in {size} steps");
+    }
+    let lengths = offsets.windows(2).map(|span| span[1] as usize - span[0] as usize);
+    Ok(lengths.enumerate().flat_map(|(index, length)| std::iter::repeat_n(index as f64, length)))
+}
+
+fn collect(
+    shape: Shape,
+    places: impl Iterator<Item = (f64, f64)>,
+    counts: impl Iterator<Item = f64>,
+) -> Outcome<Entries> {
+    let mut entries = Entries::default();
+    for ((row, column), count) in places.zip(counts) {
+        let count = check_count(count)
+            .map_err(|problem| Problem::new(format!("at [{row}, {column}] {}", problem.cause)))?;
+        entries.push(shape.locate(row, column, 0)?, count);
+    }
+    Ok(entries)
+}

@@ -1,0 +1,39 @@
+//! Raw text: a reader for each way of storing documents.
+
+mod folder;
+mod json;
+mod tabular;
+
+pub(crate) use folder::{list_folder, read_folder};
+pub(crate) use json::read_json;
+pub(crate) use tabular::{read_csv, read_xlsx};
+
+use crate::error::Outcome;
+use crate::input::{Source, lines};
+
+/// Documents in the order of their input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Documents {
+    /// The text of each, which may be empty.
+    pub texts: Vec<String>,
+    /// The name of each, if the input names any. One that has none goes by its number from 1.
+    pub names: Option<Vec<String>>,
+}
+
+impl Documents {
+    /// From each text with its name, which is empty if it has none.
+    fn from_pairs(pairs: impl IntoIterator<Item = (String, String)>) -> Self {
+        let (texts, names): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+        let or_number = |(name, number): (String, usize)| match name.as_str() {
+            "" => number.to_string(),
+            _ => name,
+        };
+        let named = names.iter().any(|name| !name.is_empty());
+        Self { texts, names: named.then(|| names.into_iter().zip(1..).map(or_number).collect()) }
+    }
+}
+
+pub(crate) fn read_lines(source: Source, notes: &mut Vec<String>) -> Outcome<Documents> {
+    let text = source.into_text()?.noted(notes);
+    Ok(Documents { texts: lines(&text).map(String::from).collect(), names: None })
+}

@@ -1,0 +1,146 @@
+//! Lines, which end in LF, CRLF or CR.
+
+use encoding_rs::{Encoding, UTF_8};
+use memchr::{memchr2, memrchr2};
+use rayon::prelude::*;
+
+use super::{Scanner, Source, text};
+use crate::error::Outcome;
+
+/// How much is decompressed while the block before it is parsed.
+const BLOCK_BYTES: u64 = 1 << 20;
+/// How much of a block one task parses.
+const PIECE_BYTES: usize = 64 << 10;
+
+/// The lines of `text`, without their endings. A final ending starts no further line.
+pub(crate) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (end, next) = line_end(text.as_bytes());
+        let line = (!text.is_empty()).then(|| &text[..end]);
+        text = &text[next..];
+        line
+    })
+}
+
+/// The number of the line on which `part`, a slice of `text`, starts.
+pub(crate) fn line_number(text: &str, part: &str) -> usize {
+    let before = &text[..part.as_ptr().addr() - text.as_ptr().addr()];
+    lines(before).count() + usize::from(before.is_empty() || before.ends_with(['\n', '\r']))
+}
+
+/// Where the first line ends, and where the second starts.
+#[inline]
+pub(super) fn line_end(bytes: &[u8]) -> (usize, usize) {
+    match memchr2(b'\n', b'\r', bytes) {
+        Some(end) if bytes[end..].starts_with(b"\r\n") => (end, end + 2),
+        Some(end) => (end, end + 1),
+        None => (bytes.len(), bytes.len()),
+    }
+}
+
+/// Streams a file of numbers, which is never in memory as a whole. Blank lines and comments (from
+/// a leading `#` or `%`) are passed over.
+pub(crate) struct LineReader {
+    blocks: Blocks,
+    block: String,
+    position: usize,
+    lines_read: usize,
+}
+
+impl LineReader {
+    pub fn new(source: Source) -> Outcome<Self> {
+        source.preview()?;
+        let mut blocks = Blocks { source, unfinished: Vec::new(), ended: false };
+        let block = blocks.next()?;
+        Ok(Self { blocks, block, position: 0, lines_read: 0 })
+    }
+
+    /// The number and text of the next line of data.
+    pub fn next_line(&mut self) -> Outcome<Option<(usize, String)>> {
+        while !self.block.is_empty() {
+            let mut scanner = Scanner::new(&self.block[self.position..]);
+            let line = scanner.next_line().then(|| scanner.line().to_owned());
+            self.position += scanner.leave_line();
+            self.lines_read += scanner.lines_left_behind();
+            match line {
+                Some(line) => return Ok(Some((self.lines_read, line))),
+                None => (self.block, self.position) = (self.blocks.next()?, 0),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Parses the remaining lines in parallel, a run of them into each `Piece`, and hands the
+    /// pieces to `merge` in order.
+    pub fn parse_rest<Piece: Default + Send>(
+        self,
+        parse_line: impl Fn(&mut Scanner, &mut Piece) -> Outcome<()> + Sync,
+        mut merge: impl FnMut(Piece) + Send,
+    ) -> Outcome<()> {
+        let Self { mut blocks, mut block, mut position, mut lines_read } = self;
+        let parse_piece = |text: &str| {
+            let (mut scanner, mut piece) = (Scanner::new(text), Piece::default());
+            let mut outcome = Ok(());
+            while outcome.is_ok() && scanner.next_line() {
+                outcome = parse_line(&mut scanner, &mut piece);
+            }
+            (scanner.lines_left_behind(), outcome.map(|()| piece))
+        };
+        while !block.is_empty() {
+            let parse_block = || -> Outcome<()> {
+                let pieces = pieces(&block[position..]).into_par_iter();
+                for (lines, piece) in pieces.map(parse_piece).collect::<Vec<_>>() {
+                    lines_read += lines;
+                    merge(piece.map_err(|problem| problem.on_line(lines_read + 1))?);
+                }
+                Ok(())
+            };
+            let (next, parsed) = rayon::join(|| blocks.next(), parse_block);
+            // Damaged compression explains a line of nonsense, so it is reported first.
+            (block, position) = (next?, 0);
+            parsed?;
+        }
+        Ok(())
+    }
+}
+
+fn pieces(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let least = text.len().min(PIECE_BYTES);
+        let (piece, rest) = text.split_at(least + line_end(&text.as_bytes()[least..]).1);
+        pieces.push(piece);
+        text = rest;
+    }
+    pieces
+}
+
+/// Cuts a source into blocks of whole lines.
+struct Blocks {
+    source: Source,
+    unfinished: Vec<u8>,
+    ended: bool,
+}
+
+impl Blocks {
+    /// The next block, which is empty only at the end.
+    fn next(&mut self) -> Outcome<String> {
+        let mut bytes = std::mem::take(&mut self.unfinished);
+        while !self.ended {
+            let searched = bytes.len();
+            bytes.reserve(BLOCK_BYTES as usize);
+            self.ended = self.source.read_onto(&mut bytes, BLOCK_BYTES)?;
+            // UTF-16 cannot be cut at a byte, so it makes one block.
+            if self.ended || Encoding::for_bom(&bytes).is_some_and(|(found, _)| found != UTF_8) {
+                continue;
+            }
+            // A CR in the last byte may be half of a CRLF.
+            let fresh = &bytes[searched..bytes.len() - usize::from(bytes.ends_with(b"\r"))];
+            if let Some(end) = memrchr2(b'\n', b'\r', fresh) {
+                self.unfinished = bytes.split_off(searched + end + 1);
+                break;
+            }
+        }
+        Ok(text::decode(bytes).content)
+    }
+}

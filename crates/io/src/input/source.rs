@@ -1,0 +1,111 @@
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+
+use super::text::{self, Text};
+use crate::Result;
+use crate::error::{Outcome, Problem, refuse};
+
+/// The most that one file may hold, once decompressed.
+const MAX_BYTES: u64 = 16 << 30;
+
+const HEAD_BYTES: u64 = 8 << 10;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// Reads a whole text file, such as a list of stop words, in whatever encoding it has. It may be
+/// gzipped, and `-` is standard input.
+pub fn read_text(path: &Path) -> Result<String> {
+    let text = Source::open(path).and_then(Source::into_text);
+    text.map(|text| text.content).map_err(|problem| problem.in_file(path))
+}
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(crate) fn check_size(bytes: u64) -> Outcome<()> {
+    if bytes > MAX_BYTES {
+        refuse!("it holds more than {} GiB, the limit for one file", MAX_BYTES >> 30);
+    }
+    Ok(())
+}
+
+/// The decompressed bytes of a file or of standard input.
+pub(crate) struct Source {
+    reader: Box<dyn Read + Send>,
+    gzipped: bool,
+    /// Bytes read ahead of the caller, so that a format can be recognised in a pipe.
+    head: Vec<u8>,
+    total: u64,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Outcome<Self> {
+        let mut reader: Box<dyn Read + Send> = if is_stdin(path) {
+            Box::new(io::stdin())
+        } else {
+            let file = File::open(path)?;
+            check_size(file.metadata()?.len())?;
+            Box::new(file)
+        };
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+        reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        if !head.starts_with(&GZIP_MAGIC) {
+            return Ok(Self { reader, gzipped: false, total: head.len() as u64, head });
+        }
+        let reader = Box::new(MultiGzDecoder::new(Cursor::new(head).chain(reader)));
+        let mut source = Self { reader, gzipped: true, head: Vec::new(), total: 0 };
+        let mut head = Vec::new();
+        source.read_onto(&mut head, HEAD_BYTES)?;
+        Ok(Self { head, ..source })
+    }
+
+    /// The first few kilobytes as text, or why the file is not text.
+    pub fn preview(&self) -> Outcome<Cow<'_, str>> {
+        text::preview(&self.head)
+    }
+
+    /// Appends the bytes read ahead and up to `limit` more. Returns whether the end was reached.
+    pub fn read_onto(&mut self, bytes: &mut Vec<u8>, limit: u64) -> Outcome<bool> {
+        bytes.append(&mut self.head);
+        let read = self.reader.by_ref().take(limit).read_to_end(bytes);
+        let read = read.map_err(|error| self.explain(error))? as u64;
+        self.total += read;
+        check_size(self.total)?;
+        Ok(read < limit)
+    }
+
+    pub fn into_bytes(mut self) -> Outcome<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.read_onto(&mut bytes, MAX_BYTES + 1)?;
+        Ok(bytes)
+    }
+
+    pub fn into_text(self) -> Outcome<Text> {
+        self.try_into_text()?
+    }
+
+    /// The outer problem is a failure to read, the inner one that the file is not text.
+    pub fn try_into_text(self) -> Outcome<Outcome<Text>> {
+        if let Err(binary) = self.preview() {
+            return Ok(Err(binary));
+        }
+        let text = text::decode(self.into_bytes()?);
+        Ok(text::check_no_nul(&text.content).map(|()| text))
+    }
+
+    fn explain(&self, error: io::Error) -> Problem {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof if self.gzipped => {
+                Problem::new("the gzip data is truncated; copy or download the file again")
+            }
+            io::ErrorKind::InvalidInput if self.gzipped => {
+                Problem::new(format!("the gzip data is damaged ({error})"))
+            }
+            _ => error.into(),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+use crate::error::{Outcome, Problem, listed, quoted, refuse};
+
+/// A column or JSON field as the user asks for it: by name, or by number from 1.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Field<'a>(&'a str);
+
+impl<'a> Field<'a> {
+    pub const TEXT: Self = Self("text");
+    pub const ID: Self = Self("id");
+
+    pub fn new(name: &'a str) -> Self {
+        Self(name.trim())
+    }
+
+    /// Whether this is its name, letter case and padding aside.
+    pub fn is(self, name: &str) -> bool {
+        if name.is_ascii() && self.0.is_ascii() {
+            return name.trim().eq_ignore_ascii_case(self.0);
+        }
+        name.trim().to_lowercase() == self.0.to_lowercase()
+    }
+
+    /// Its position from 0, if it is given as a number.
+    pub fn position(self) -> Option<usize> {
+        self.0.parse::<usize>().ok()?.checked_sub(1)
+    }
+
+    /// The position that bears its name. Where several do, the exact spelling decides.
+    pub fn find<'n>(
+        self,
+        names: impl Iterator<Item = (usize, &'n str)> + Clone,
+    ) -> Outcome<Option<usize>> {
+        let alike = names.filter(|(_, name)| self.is(name));
+        let any_exact = alike.clone().any(|(_, name)| name == self.0);
+        let mut found = alike.filter(|&(_, name)| !any_exact || name == self.0);
+        match (found.next(), found.next()) {
+            (Some((first, _)), Some((second, _))) => refuse!(
+                "fields {} and {} are both named {}; choose one by its number with --text",
+                first + 1,
+                second + 1,
+                quoted(self.0)
+            ),
+            (only, _) => Ok(only.map(|(position, _)| position)),
+        }
+    }
+
+    /// The complaint that it is not among `names`.
+    pub fn missing<'n>(self, names: impl Iterator<Item = (usize, &'n str)>) -> Problem {
+        let (field, names) = (quoted(self.0), listed(names.map(|(_, name)| name)));
+        Problem::new(format!("there is no field {field}, only {names}; choose one with --text"))
+    }
+}
