@@ -20,8 +20,9 @@ type Numbers<'a> = Box<dyn Iterator<Item = f64> + 'a>;
 impl Array {
     pub fn parse(name: &str, bytes: Vec<u8>) -> Outcome<Self> {
         let mut data = bytes.as_slice();
-        let header = NpyHeader::from_reader(&mut data)
-            .map_err(|_| unusable(name, "its .npy header is damaged"))?;
+        let header = flat_header(&bytes).and_then(|_| NpyHeader::from_reader(&mut data).ok());
+        let header =
+            header.ok_or_else(|| unusable(name, "its header is not that of a plain array"))?;
         let element = match header.dtype() {
             DType::Plain(element) if !element.uses_pickled_array() => element,
             _ => return Err(unusable(name, "it holds records or pickled objects")),
@@ -102,6 +103,18 @@ impl Array {
     fn data(&self) -> &[u8] {
         &self.bytes[self.data_start..]
     }
+}
+
+/// The header's text, if it is all there and nests no deeper than a shape in a dictionary. The
+/// parser allocates whatever length is declared, and its time is exponential in the depth.
+fn flat_header(bytes: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = match *bytes.get(6..)? {
+        [1, _, a, b, ref rest @ ..] => (u16::from_le_bytes([a, b]), rest),
+        [_, _, a, b, 0, 0, ref rest @ ..] => (u16::from_le_bytes([a, b]), rest),
+        _ => return None,
+    };
+    let text = rest.get(..length.into())?;
+    (text.iter().filter(|byte| b"{[(".contains(byte)).count() <= 2).then_some(text)
 }
 
 fn unusable(name: &str, cause: impl Display) -> Problem {

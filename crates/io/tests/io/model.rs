@@ -71,7 +71,7 @@ fn bad_models_are_explained() {
     let listing =
         || manifest(r#"{"kind": "k", "format_version": 1, "arrays": ["a"], "values": {}}"#);
     let with = |array| zip(&[listing(), ("a.npy", array)]);
-    let nested = "(".repeat(200) + "1" + &")".repeat(200);
+    let nested = "{".repeat(24) + "1" + &"}".repeat(24);
     let cases = [
         ("text", b"words".to_vec()),
         ("cut", saved(&example())[..300].to_vec()),
