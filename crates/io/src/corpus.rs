@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rankwise_core::Csr;
 
-use crate::counts::{self, Layout, Width};
+use crate::counts::{self, Layout, Width, WordList};
 use crate::documents::{self, Documents};
-use crate::error::{Outcome, located, refuse};
+use crate::error::{Outcome, located, quoted, refuse};
 use crate::input::{Scanner, Source, is_stdin, lines};
 use crate::table::{DELIMITERS, Field};
 use crate::{Format, Result};
@@ -173,26 +173,47 @@ fn read_file(
     source: Source,
     format: Format,
     options: &CorpusOptions,
-    vocabulary: Option<Vec<String>>,
+    vocabulary: Option<WordList>,
     notes: &mut Vec<String>,
 ) -> Outcome<Content> {
     let field = options.text_field.as_deref().map_or(Field::TEXT, Field::new);
     let width = match &vocabulary {
-        Some(words) => Some(Width { words: words.len(), owner: "the vocabulary" }),
-        None => options.expected_words.map(|words| Width { words, owner: "the model" }),
+        Some(WordList { words, last_is_stray }) => Some(Width {
+            words: words.len(),
+            owner: "the vocabulary",
+            last_is_stray: *last_is_stray,
+        }),
+        None => options.expected_words.map(|words| Width {
+            words,
+            owner: "the model",
+            last_is_stray: false,
+        }),
     };
     let layout = Layout { width, transpose: options.transpose };
-    let as_counts = |counts| Content::Counts { counts, vocabulary };
-    match format {
+    let counts = match format {
         Format::Folder => refuse!("this is not a folder"),
-        Format::Lines => documents::read_lines(source, notes).map(Content::Documents),
-        Format::Json => documents::read_json(source, field, notes).map(Content::Documents),
-        Format::Csv => documents::read_csv(source, ',', field, notes).map(Content::Documents),
-        Format::Tsv => documents::read_csv(source, '\t', field, notes).map(Content::Documents),
-        Format::Xlsx => documents::read_xlsx(source, field, notes).map(Content::Documents),
-        Format::Uci => counts::read_uci(source, layout, notes).map(as_counts),
-        Format::Ldac => counts::read_ldac(source, width, notes).map(as_counts),
-        Format::MatrixMarket => counts::read_matrix_market(source, layout, notes).map(as_counts),
-        Format::Npz => counts::read_scipy(source, layout, notes).map(as_counts),
+        Format::Lines => return documents::read_lines(source, notes).map(Content::Documents),
+        Format::Json => return documents::read_json(source, field, notes).map(Content::Documents),
+        Format::Csv => {
+            return documents::read_csv(source, ',', field, notes).map(Content::Documents);
+        }
+        Format::Tsv => {
+            return documents::read_csv(source, '\t', field, notes).map(Content::Documents);
+        }
+        Format::Xlsx => return documents::read_xlsx(source, field, notes).map(Content::Documents),
+        Format::Uci => counts::read_uci(source, layout, notes)?,
+        Format::Ldac => counts::read_ldac(source, width, notes)?,
+        Format::MatrixMarket => counts::read_matrix_market(source, layout, notes)?,
+        Format::Npz => counts::read_scipy(source, layout, notes)?,
+    };
+    let mut vocabulary = vocabulary.map(|list| list.words);
+    if let Some(stray) =
+        vocabulary.iter_mut().flat_map(|words| words.drain(counts.view().ncols()..)).next()
+    {
+        notes.push(format!(
+            "it has no column for the vocabulary's stray last line, {}, which is left out",
+            quoted(&stray)
+        ));
     }
+    Ok(Content::Counts { counts, vocabulary })
 }

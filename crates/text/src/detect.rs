@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Language, fold, pieces, words};
+use crate::{Language, fold, pieces, unspaced, words};
 
 const SAMPLE_DOCUMENTS: usize = 400;
 const SAMPLE_BYTES: usize = 100_000;
@@ -31,7 +31,7 @@ pub(crate) fn languages(texts: &[&str], expected: Language) -> Vec<Language> {
         let needed = if found.is_empty() { 5 } else { 10 };
         let scores = lists.iter().filter_map(|(language, list)| {
             let hits = || list.iter().filter_map(|word| sample.get_key_value(word));
-            let variety: usize = hits().map(|(word, _)| if word.is_ascii() { 1 } else { 2 }).sum();
+            let variety: usize = hits().map(|(word, _)| evidence(word)).sum();
             let tokens: usize = hits().map(|(_, count)| count).sum();
             let score = tokens * if *language == expected { 3 } else { 2 };
             let is_evident = variety >= needed && tokens as f64 >= EVIDENT_SHARE * total;
@@ -43,6 +43,11 @@ pub(crate) fn languages(texts: &[&str], expected: Language) -> Vec<Language> {
         sample.retain(|word, _| !list.contains(word));
         found.push(language);
     }
+}
+
+/// How much one stop word says of its language: more, the fewer languages share its script.
+fn evidence(word: &str) -> usize {
+    if word.contains(unspaced::contains) { 5 } else { 1 + usize::from(!word.is_ascii()) }
 }
 
 /// Counts the words at the start of evenly spread documents, except numbers and Latin letters.

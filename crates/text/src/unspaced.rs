@@ -38,12 +38,26 @@ pub(crate) fn run_length(text: &str) -> usize {
 pub(crate) fn for_each_word(run: &str, visit: &mut dyn FnMut(&str)) {
     let segmenter = icu_segmenter::WordSegmenter::new_dictionary(Default::default());
     let run = crate::fold::compose(run);
+    let mut ends = segmenter.segment_str(&run).skip(1).peekable();
     let mut start = 0;
-    for end in segmenter.segment_str(&run) {
+    while let Some(mut end) = ends.next() {
+        // ICU takes the longest word from the left, so a function word can join the first character of
+        // the next and strand its second: 和教 练 for 和 教练.
+        if let Some(taken) = run[start..end].strip_prefix(CHINESE_FUNCTION_WORDS)
+            && let Some(&next) = ends.peek()
+            && [taken, &run[end..next]].iter().all(|part| part.chars().count() == 1)
+            && !run[end..next].starts_with(CHINESE_FUNCTION_WORDS)
+            && segmenter.segment_str(&run[end - taken.len()..next]).count() == 2
+        {
+            end -= taken.len();
+        }
         visit(&run[start..end]);
         start = end;
     }
 }
+
+#[cfg(feature = "dictionaries")]
+const CHINESE_FUNCTION_WORDS: [char; 9] = ['和', '与', '與', '及', '或', '的', '了', '在', '是'];
 
 #[cfg(not(feature = "dictionaries"))]
 pub(crate) fn for_each_word(_run: &str, _visit: &mut dyn FnMut(&str)) {}

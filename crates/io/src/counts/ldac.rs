@@ -35,8 +35,8 @@ pub(crate) fn read_ldac(
 
 fn parse_document(line: &mut Scanner, width: Option<Width>, piece: &mut Piece) -> Outcome<()> {
     const FORM: &str = "the number of entries and then word:count pairs";
-    let Width { words, owner } =
-        width.unwrap_or(Width { words: u32::MAX as usize, owner: "the widest matrix" });
+    let (words, owner) =
+        width.map_or((u32::MAX as usize, "the widest matrix"), |width| (width.words, width.owner));
     let declared = line.number().ok_or_else(|| line.expected(FORM))?;
     let mut found = 0usize;
     while !line.at_line_end() {

@@ -14,4 +14,4 @@ pub(crate) use matrix_market::{has_matrix_market_banner, read_matrix_market};
 pub(crate) use scipy::read_scipy;
 pub(crate) use shape::{Layout, Width};
 pub(crate) use uci::read_uci;
-pub(crate) use vocabulary::read_vocabulary;
+pub(crate) use vocabulary::{WordList, read_vocabulary};

@@ -13,6 +13,8 @@ pub(crate) struct Width {
     pub words: usize,
     /// Who says so, for messages.
     pub owner: &'static str,
+    /// Whether one word fewer will do.
+    pub last_is_stray: bool,
 }
 
 /// What the caller knows of a matrix.
@@ -39,7 +41,9 @@ impl Shape {
         let shape = Self { rows: size(rows)?, columns: size(columns)?, layout };
         let (documents, words) = shape.documents_and_words();
         match layout.width {
-            Some(Width { words: wanted, owner }) if wanted != words => {
+            Some(Width { words: wanted, owner, last_is_stray })
+                if wanted != words && !(last_is_stray && wanted == words + 1) =>
+            {
                 let hint = match (wanted == documents, layout.transpose) {
                     (true, false) => "; if the documents are in columns, give --transpose",
                     (true, true) => "; if the documents are in rows, drop --transpose",

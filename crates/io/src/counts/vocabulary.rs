@@ -4,8 +4,15 @@ use std::path::Path;
 use crate::error::{Outcome, listed, refuse};
 use crate::input::{Source, lines};
 
+pub(crate) struct WordList {
+    pub words: Vec<String>,
+    /// The list is sorted but for a last line that has no ending. If that is one word too many, it is
+    /// plainly the one to leave out. Copies of the KOS vocabulary end so.
+    pub last_is_stray: bool,
+}
+
 /// Reads a word a line. A word's line is its number, so none may be blank.
-pub(crate) fn read_vocabulary(path: &Path, notes: &mut Vec<String>) -> Outcome<Vec<String>> {
+pub(crate) fn read_vocabulary(path: &Path, notes: &mut Vec<String>) -> Outcome<WordList> {
     let text = Source::open(path)?.into_text()?.noted(notes);
     let words: Vec<String> = lines(text.trim_end()).map(|word| word.trim().into()).collect();
     if words.is_empty() {
@@ -19,5 +26,7 @@ pub(crate) fn read_vocabulary(path: &Path, notes: &mut Vec<String>) -> Outcome<V
     if !repeated.is_empty() {
         notes.push(format!("listed more than once, and kept apart: {}", listed(repeated)));
     }
-    Ok(words)
+    let last_is_stray =
+        !text.ends_with(['\n', '\r']) && words[..words.len() - 1].is_sorted() && !words.is_sorted();
+    Ok(WordList { words, last_is_stray })
 }

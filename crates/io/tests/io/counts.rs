@@ -175,3 +175,19 @@ fn bad_counts_are_explained() {
     let errors = cases.iter().map(|(name, file, options)| scratch.read(name, file, options));
     insta::assert_snapshot!(errors.map(|result| scratch.error(result)).collect::<String>());
 }
+
+#[test]
+fn an_extra_word_is_left_out_only_if_it_is_plainly_a_stray() {
+    let scratch = Scratch::new();
+    let read = |words| {
+        let options = CorpusOptions { vocabulary: Some(scratch.file("v", words)), ..plain() };
+        rankwise_io::read_corpus(&scratch.file("a.uci", "1\n2\n1\n1 2 3\n"), &options)
+    };
+    let corpus = read("yak\nzebra\ntemp").unwrap();
+    let Content::Counts { vocabulary, .. } = corpus.content else { panic!("UCI holds counts") };
+    assert_eq!(vocabulary.unwrap(), ["yak", "zebra"]);
+    assert!(corpus.notes[0].contains("temp"));
+    for words in ["ant\nyak\nzebra", "word\nant\nbee", "yak\nzebra\ntemp\n"] {
+        assert!(read(words).is_err(), "{words}");
+    }
+}

@@ -11,5 +11,5 @@ mod x86;
 
 pub use isa::{Isa, Kernel};
 pub use lanes::{BATCH, Batch, Lanes};
-pub use pulp::Simd;
+pub use pulp::{Scalar, Simd};
 pub use rows::Rows;

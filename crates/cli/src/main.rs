@@ -1,0 +1,61 @@
+//! The `rankwise` command. It parses, calls the libraries and presents; it holds no mathematics.
+
+mod corpus;
+mod options;
+mod outputs;
+mod progress;
+mod saved;
+mod topics;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Finds low-dimensional structure in data.
+#[derive(Parser)]
+#[command(name = "rankwise", version, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+
+    /// How many threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Learn topics from documents or word counts
+    Topics(topics::Topics),
+    /// Describe a saved model
+    Show(saved::Show),
+    /// Apply a saved model to new data
+    Apply(saved::Apply),
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tell(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<()> {
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from));
+    // Running on the pool, not beside it, spares every parallel step a hand-over between threads.
+    pool.build()?.install(|| match arguments.command {
+        Command::Topics(command) => command.run(),
+        Command::Show(command) => command.run(),
+        Command::Apply(command) => command.run(),
+    })
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+fn tell(message: std::fmt::Arguments<'_>) {
+    let _ = writeln!(std::io::stderr(), "{message}");
+}

@@ -1,0 +1,100 @@
+//! Where results go.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::Context;
+use clap::Args;
+use rankwise_core::summary::Value;
+use rankwise_core::{Parts, Report, Summary};
+use rankwise_io::{Output, Rows, check_outputs, write_bytes, write_model, write_rows};
+
+use crate::tell;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Presentation {
+    /// Write a self-contained page with plots
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+
+    /// Print one JSON object in place of the text
+    #[arg(long)]
+    json: bool,
+}
+
+/// Everything that one command writes.
+pub struct Outputs<'a> {
+    pub presentation: &'a Presentation,
+    pub rows: Option<&'a Path>,
+    pub model: Option<&'a Path>,
+}
+
+impl Outputs<'_> {
+    /// Refuses, before the work starts, a path that cannot be written or that would destroy an input.
+    pub fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> rankwise_io::Result<()> {
+        let files = [self.presentation.report.as_deref(), self.model].into_iter().flatten();
+        let outputs: Vec<_> = files.map(Output::File).chain(self.rows.map(Output::Rows)).collect();
+        check_outputs(&outputs, &inputs.into_iter().collect::<Vec<_>>())
+    }
+
+    /// Writes the files and prints the summary. One that fails does not cost the user the others.
+    pub fn write(
+        &self,
+        mut summary: Summary,
+        model: impl FnOnce() -> Parts,
+        rows: Option<Rows<'_>>,
+        mut clock: Clock,
+    ) -> anyhow::Result<()> {
+        let report = self.presentation.report.as_deref();
+        let written = [
+            self.model.map(|path| write_model(path, &model())),
+            self.rows.zip(rows).map(|(path, rows)| write_rows(path, &rows)),
+            report.map(|path| write_bytes(path, rankwise_report::html(&summary).as_bytes())),
+        ];
+        clock.lap("write");
+        let shown = if self.presentation.json {
+            if summary.figures.iter().all(|figure| figure.key != "status") {
+                summary.add_report(&Report::direct());
+            }
+            let seconds = clock.laps.iter().map(|&(stage, seconds)| (stage.into(), seconds.into()));
+            summary.detail("seconds", Value::Record(seconds.collect()));
+            rankwise_report::json(&summary)
+        } else {
+            let width =
+                terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0);
+            rankwise_report::text(&summary, width)
+        };
+        let printed = match std::io::stdout().write_all(shown.as_bytes()) {
+            // A reader such as `head` may stop when it has seen enough.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            printed => printed.context("standard output"),
+        };
+        summary.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+        let times = clock.laps.iter().map(|(stage, seconds)| format!("{stage} {seconds:.2} s"));
+        tell(format_args!("{}", times.collect::<Vec<_>>().join(", ")));
+
+        let failures: Vec<String> =
+            written.into_iter().flatten().filter_map(|r| Some(r.err()?.to_string())).collect();
+        anyhow::ensure!(failures.is_empty(), "{}", failures.join("; "));
+        printed
+    }
+}
+
+/// The time that each stage of a command took.
+pub struct Clock {
+    since: Instant,
+    laps: Vec<(&'static str, f64)>,
+}
+
+impl Clock {
+    pub fn start() -> Self {
+        Self { since: Instant::now(), laps: Vec::new() }
+    }
+
+    pub fn lap(&mut self, stage: &'static str) {
+        let since = std::mem::replace(&mut self.since, Instant::now());
+        self.laps.push((stage, (self.since - since).as_secs_f64()));
+    }
+}

@@ -1,0 +1,246 @@
+use rankwise_core::{CsrView, Error, Fit, Observer, Report, Result, Silent, StopRule};
+use rankwise_linalg::simd::Isa;
+use rankwise_text::{Vectorized, Vectorizer, Vocabulary};
+
+use crate::model::{Estimate, check_vocabulary};
+use crate::moments::WordSpace;
+use crate::refine::{Refinement, Shard};
+use crate::seeded::seeded_start;
+use crate::{Corpus, TopicModel};
+
+/// The most topics in one model.
+pub const MAX_TOPICS: usize = 5000;
+
+/// The most cells, `(words + documents) × topics`, in one fit: some 100 GB of tables.
+const MAX_CELLS: usize = 4_000_000_000;
+
+/// A start that will be refined needs P(topic | word) only roughly.
+const ROUGH: StopRule = StopRule { max_iterations: 4, tolerance: 1e-2 };
+
+/// A word that is to define a topic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    /// A column of the counts, from 0.
+    Column(usize),
+    /// A word of the vocabulary.
+    Word(String),
+}
+
+impl From<usize> for Anchor {
+    fn from(column: usize) -> Self {
+        Self::Column(column)
+    }
+}
+
+impl From<&str> for Anchor {
+    fn from(word: &str) -> Self {
+        Self::Word(word.into())
+    }
+}
+
+/// The parameters of latent Dirichlet allocation, started from anchor words.
+///
+/// The [anchor-word method](crate::moments) gives the start. [Passes](crate::refine) then go on until the
+/// likelihood settles, learning an asymmetric prior on shares and a symmetric one on words.
+///
+/// A pass costs O(entries × k), and memory is O(entries + (words + documents) × k). On one kind of
+/// processor, the same input and seed give the same bits at any thread count.
+#[derive(Clone)]
+pub struct Lda<'a> {
+    pub(crate) topics: usize,
+    pub(crate) seed: u64,
+    refine: bool,
+    stop: StopRule,
+    anchors: Vec<Anchor>,
+    vectorizer: Vectorizer,
+    isa: Isa,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Lda<'a> {
+    /// Asks for `topics` topics, from 1 to [`MAX_TOPICS`].
+    pub fn new(topics: usize) -> Self {
+        Self {
+            topics,
+            seed: 0,
+            refine: true,
+            stop: StopRule { max_iterations: 500, tolerance: 2e-4 },
+            anchors: Vec::new(),
+            vectorizer: Vectorizer::new(),
+            isa: Isa::best(),
+            observer: &Silent,
+        }
+    }
+
+    /// The seed; 0 by default. It moves the result little, since the start is not random.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// With `false`, gives the moment estimate alone.
+    pub fn refine(self, refine: bool) -> Self {
+        Self { refine, ..self }
+    }
+
+    /// The most passes to take; 500 by default.
+    pub fn max_passes(self, max_iterations: usize) -> Self {
+        Self { stop: StopRule { max_iterations, ..self.stop }, ..self }
+    }
+
+    /// Stops when the log probability of a token has changed by at most this much a pass, over the last
+    /// five; 2e-4 by default.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { stop: StopRule { tolerance, ..self.stop }, ..self }
+    }
+
+    /// Gives the first topics an anchor each, which stays in its topic. The rest are found.
+    pub fn anchors(self, anchors: impl IntoIterator<Item = impl Into<Anchor>>) -> Self {
+        Self { anchors: anchors.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// How [`fit_text`](Self::fit_text) turns text into counts.
+    pub fn vectorizer(self, vectorizer: Vectorizer) -> Self {
+        Self { vectorizer, ..self }
+    }
+
+    /// The instruction set of the passes; the widest by default.
+    pub fn isa(self, isa: Isa) -> Self {
+        Self { isa, ..self }
+    }
+
+    /// Hears of progress, and may cancel.
+    pub fn observer(self, observer: &'a dyn Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// Learns topics from raw text.
+    pub fn fit_text(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Fit<TopicModel>> {
+        let Vectorized { vocabulary, counts, warnings } = self.vectorizer.fit(texts)?;
+        let mut fit = self.fit_named(&counts, Some(&vocabulary))?;
+        fit.report.warnings.splice(0..0, warnings);
+        Ok(fit)
+    }
+
+    /// Learns topics from counts, a row per document. The report's objective is the mean log
+    /// probability of a token given all the others.
+    pub fn fit<'c>(&self, counts: impl Into<CsrView<'c>>) -> Result<Fit<TopicModel>> {
+        self.fit_named(counts, None)
+    }
+
+    /// As [`fit`](Self::fit), for counts whose words may have names.
+    pub fn fit_named<'c>(
+        &self,
+        counts: impl Into<CsrView<'c>>,
+        vocabulary: Option<&Vocabulary>,
+    ) -> Result<Fit<TopicModel>> {
+        let counts = counts.into();
+        self.stop.check()?;
+        self.check_size(counts)?;
+        vocabulary.map(|vocabulary| check_vocabulary(vocabulary, counts.ncols())).transpose()?;
+        let corpus = Corpus::new(counts)?;
+        self.check_words(&corpus)?;
+        let given = self.given_anchors(&corpus, vocabulary)?;
+        let (limited, warning) = corpus.without_giants(self.topics)?.unzip();
+        let corpus = limited.as_ref().map_or(Ok(corpus), Corpus::new)?;
+        let Fit { model, mut report } = self.learn(&corpus, &given)?;
+        report.warnings.extend(warning);
+        report.warnings.extend(model.unknown_documents(counts));
+        let model =
+            TopicModel { vocabulary: vocabulary.cloned(), ..model.sorted_by_size(given.len()) };
+        Ok(Fit { model: model.with_word_shares(), report })
+    }
+
+    fn learn(&self, corpus: &Corpus<'_>, given: &[usize]) -> Result<Fit<TopicModel>> {
+        let k = self.topics;
+        let space = WordSpace::new(corpus, k, given, self.seed, self.observer)?;
+        let anchors = space.anchors(k)?;
+        let supported = anchors.len().min(space.eigenvalues().len());
+        let mut warnings = Vec::new();
+        let start = if supported < k {
+            warnings.push(format!(
+                "word co-occurrence supports only {supported} of the {k} topics, so a seeded start was \
+                 used and the result depends on the seed; use more text or a smaller k"
+            ));
+            seeded_start(corpus, k, given, self.seed)
+        } else if self.refine {
+            space.mixtures(&anchors, ROUGH)?
+        } else {
+            return Ok(Fit { model: space.recover(&anchors)?, report: Report::direct() });
+        };
+        drop(space);
+        let mut fit = if self.refine {
+            let mut refinement =
+                Refinement::with_isa(corpus.word_totals(), start.as_ref(), self.isa)?;
+            drop(start);
+            refinement.pin_anchors(given)?;
+            let mut shards = [Shard::new(corpus.counts())?];
+            let report = refinement.run(&mut shards, self.stop, self.observer)?;
+            Fit { model: refinement.model(&shards), report }
+        } else {
+            let estimate = Estimate::by_bayes(start.as_ref(), corpus.word_totals());
+            Fit { model: estimate.into_model(corpus.word_totals()), report: Report::direct() }
+        };
+        fit.report.warnings.splice(0..0, warnings);
+        Ok(fit)
+    }
+
+    pub(crate) fn check_size(&self, counts: CsrView<'_>) -> Result<()> {
+        if !(1..=MAX_TOPICS).contains(&self.topics) {
+            return Err(Error::parameter("k", self.topics, format!("from 1 to {MAX_TOPICS}")));
+        }
+        let (documents, words) = (counts.nrows(), counts.ncols());
+        let most = MAX_CELLS / (documents + words).max(1);
+        if self.topics > most {
+            let limit = format!("at most {most} for {documents} documents and {words} words");
+            return Err(Error::parameter("k", self.topics, limit));
+        }
+        Ok(())
+    }
+
+    fn check_words(&self, corpus: &Corpus<'_>) -> Result<()> {
+        match corpus.document_frequencies().iter().filter(|&&documents| documents > 0).count() {
+            0 => Err(Error::Data("the documents hold no words".into())),
+            words if words < self.topics => Err(Error::parameter(
+                "k",
+                self.topics,
+                format!("at most the number of words, {words}"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn given_anchors(
+        &self,
+        corpus: &Corpus<'_>,
+        vocabulary: Option<&Vocabulary>,
+    ) -> Result<Vec<usize>> {
+        if self.anchors.len() > self.topics {
+            let limit = format!("at most k, {}", self.topics);
+            return Err(Error::parameter("the number of anchors", self.anchors.len(), limit));
+        }
+        let mut columns = Vec::new();
+        for anchor in &self.anchors {
+            let (column, name) = match anchor {
+                Anchor::Column(column) => (Some(*column), format!("column {column}")),
+                Anchor::Word(word) => {
+                    (vocabulary.and_then(|v| v.index_of(word)), format!("{word:?}"))
+                }
+            };
+            let occurs =
+                |&column: &usize| corpus.word_totals().get(column).is_some_and(|&n| n > 0.0);
+            match column.filter(occurs) {
+                None => {
+                    return Err(Error::Data(format!(
+                        "the anchor {name} is not among the words counted: it is absent, a stop word, or \
+                     outside the frequency limits"
+                    )));
+                }
+                Some(column) if columns.contains(&column) => {
+                    return Err(Error::Data(format!("the anchor {name} is given twice")));
+                }
+                Some(column) => columns.push(column),
+            }
+        }
+        Ok(columns)
+    }
+}

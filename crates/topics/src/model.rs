@@ -1,0 +1,233 @@
+use rankwise_core::{Error, Result};
+use rankwise_linalg::{Mat, MatRef};
+use rankwise_text::Vocabulary;
+
+/// Separability is judged among this many of a topic's likeliest words. A rare word falls into one
+/// topic by chance, so it would make every topic look separable.
+const ANCHOR_DEPTH: usize = 50;
+
+/// A fitted topic model. Topics come largest first, after any whose anchors were given.
+#[derive(Clone, Debug)]
+pub struct TopicModel {
+    /// P(word | topic), a row per topic.
+    pub(crate) topics: Vec<f64>,
+    pub(crate) alpha: Vec<f64>,
+    /// The training tokens of each topic.
+    pub(crate) tokens: Vec<f64>,
+    /// P(topic, topic), row by row.
+    pub(crate) cooccurrence: Vec<f64>,
+    /// The training tokens of each word.
+    pub(crate) word_totals: Vec<f64>,
+    /// P(word) under the model.
+    pub(crate) word_shares: Vec<f64>,
+    pub(crate) vocabulary: Option<Vocabulary>,
+}
+
+/// How nearly a topic has a word of its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Separability {
+    /// The most exclusive of the topic's fifty likeliest words.
+    pub anchor: usize,
+    /// P(topic | anchor): 1 for a true anchor.
+    pub purity: f64,
+}
+
+impl TopicModel {
+    /// The number of topics.
+    pub fn topic_count(&self) -> usize {
+        self.alpha.len()
+    }
+
+    /// The number of words.
+    pub fn word_count(&self) -> usize {
+        self.word_totals.len()
+    }
+
+    /// P(word | topic), a row per topic. Every entry is positive.
+    pub fn topics(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.topics, self.topic_count(), self.word_count())
+    }
+
+    /// One row of [`topics`](Self::topics).
+    ///
+    /// # Panics
+    /// If there is no such topic; so do the other methods that take one.
+    pub fn topic(&self, topic: usize) -> &[f64] {
+        &self.topics[topic * self.word_count()..][..self.word_count()]
+    }
+
+    /// The Dirichlet prior on a document's topic shares.
+    pub fn alpha(&self) -> &[f64] {
+        &self.alpha
+    }
+
+    /// Each topic's share of the training tokens.
+    pub fn sizes(&self) -> Vec<f64> {
+        let total: f64 = self.tokens.iter().sum();
+        self.tokens.iter().map(|tokens| tokens / total).collect()
+    }
+
+    /// The probability that two tokens of one document have these two topics.
+    pub fn cooccurrence(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.cooccurrence, self.topic_count(), self.topic_count())
+    }
+
+    /// The words, and the rules that turn text into their counts, if the model has them.
+    pub fn vocabulary(&self) -> Option<&Vocabulary> {
+        self.vocabulary.as_ref()
+    }
+
+    /// Names the words.
+    pub fn with_vocabulary(self, vocabulary: Vocabulary) -> Result<Self> {
+        check_vocabulary(&vocabulary, self.word_count())?;
+        Ok(Self { vocabulary: Some(vocabulary), ..self })
+    }
+
+    /// A word's name, or `#` and its number from 1 if the model has no vocabulary.
+    pub fn word(&self, word: usize) -> String {
+        self.vocabulary
+            .as_ref()
+            .map_or_else(|| format!("#{}", word + 1), |v| v.words()[word].clone())
+    }
+
+    /// The names of a topic's `count` likeliest words.
+    pub fn words(&self, topic: usize, count: usize) -> Vec<String> {
+        self.top_words(topic, count, 1.0).into_iter().map(|word| self.word(word)).collect()
+    }
+
+    /// A topic's best `count` words by the relevance of Sievert and Shirley (2014):
+    /// `ln P(word | topic) − (1 − relevance) · ln P(word)`. At 1 that ranks by probability, at 0 by how
+    /// exclusive a word is to the topic.
+    pub fn top_words(&self, topic: usize, count: usize, relevance: f64) -> Vec<usize> {
+        self.best_words(topic, count, &self.rarities(relevance))
+    }
+
+    /// How nearly separable a topic is.
+    pub fn separability(&self, topic: usize) -> Separability {
+        let size = self.sizes()[topic];
+        let judge = |anchor: usize| {
+            let purity = size * self.topic(topic)[anchor] / self.word_shares[anchor];
+            Separability { anchor, purity: purity.min(1.0) }
+        };
+        let likeliest = self.top_words(topic, ANCHOR_DEPTH, 1.0).into_iter().rev().map(judge);
+        likeliest.max_by(|a, b| a.purity.total_cmp(&b.purity)).expect("some word occurs")
+    }
+
+    /// For each word, the factor that turns its probability into its relevance: 0 if it never occurs.
+    pub(crate) fn rarities(&self, relevance: f64) -> Vec<f64> {
+        let rarity = |share: &f64| if relevance == 1.0 { 1.0 } else { share.powf(relevance - 1.0) };
+        let words = self.word_shares.iter().zip(&self.word_totals);
+        words.map(|(share, &total)| if total > 0.0 { rarity(share) } else { 0.0 }).collect()
+    }
+
+    pub(crate) fn best_words(&self, topic: usize, count: usize, rarities: &[f64]) -> Vec<usize> {
+        largest(self.topic(topic).iter().zip(rarities).map(|(p, rarity)| p * rarity), count)
+    }
+
+    /// Sorts the topics after the first `fixed` by falling size.
+    pub(crate) fn sorted_by_size(mut self, fixed: usize) -> Self {
+        let (k, words) = (self.topic_count(), self.word_count());
+        for place in fixed..k {
+            let next = (place..k).rev().max_by(|&a, &b| self.tokens[a].total_cmp(&self.tokens[b]));
+            let Some(next) = next.filter(|&next| next != place) else { continue };
+            for (table, width) in [(&mut self.topics, words), (&mut self.cooccurrence, k)] {
+                let (before, after) = table.split_at_mut(next * width);
+                before[place * width..][..width].swap_with_slice(&mut after[..width]);
+            }
+            for row in
+                self.cooccurrence.chunks_mut(k).chain([&mut self.alpha[..], &mut self.tokens])
+            {
+                row.swap(place, next);
+            }
+        }
+        self
+    }
+
+    pub(crate) fn with_word_shares(mut self) -> Self {
+        self.word_shares = vec![0.0; self.word_count()];
+        for (topic, size) in self.topics.chunks(self.word_totals.len()).zip(self.sizes()) {
+            self.word_shares.iter_mut().zip(topic).for_each(|(share, p)| *share += size * p);
+        }
+        self
+    }
+}
+
+pub(crate) fn check_vocabulary(vocabulary: &Vocabulary, words: usize) -> Result<()> {
+    match vocabulary.words().len() {
+        named if named == words => Ok(()),
+        named => Err(Error::Data(format!(
+            "the vocabulary has {named} words, but the counts have {words}"
+        ))),
+    }
+}
+
+/// The places of the `count` largest positive scores, largest first; the earlier place wins a tie.
+pub(crate) fn largest(scores: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
+    let (mut best, mut bar) = (Vec::new(), 0.0);
+    let trim = |best: &mut Vec<(f64, usize)>| {
+        best.sort_by(|a, b| b.0.total_cmp(&a.0));
+        best.truncate(count);
+    };
+    for (place, score) in scores.enumerate() {
+        if score > bar {
+            best.push((score, place));
+            if best.len() / 2 > count {
+                trim(&mut best);
+                bar = best.last().map_or(f64::INFINITY, |last| last.0);
+            }
+        }
+    }
+    trim(&mut best);
+    best.into_iter().map(|(_, place)| place).collect()
+}
+
+/// What a method found, before it is normalised into a model.
+pub(crate) struct Estimate {
+    /// Positive word weights, a row per topic.
+    pub weights: Vec<f64>,
+    pub tokens: Vec<f64>,
+    pub alpha: Vec<f64>,
+    pub cooccurrence: Mat<f64>,
+}
+
+impl Estimate {
+    /// Topics from P(topic | word) by Bayes' rule, with a flat prior and no co-occurrence yet.
+    pub fn by_bayes(topic_given_word: MatRef<'_, f64>, word_totals: &[f64]) -> Self {
+        let k = topic_given_word.ncols();
+        let (mut weights, mut tokens) = (Vec::with_capacity(k * word_totals.len()), Vec::new());
+        for shares in topic_given_word.col_iter() {
+            let counts = || shares.iter().zip(word_totals).map(|(share, total)| share * total);
+            let total = counts().sum::<f64>().max(1e-30);
+            // A thousandth of each topic is spread evenly, so that no word is impossible.
+            weights.extend(counts().map(|count| count + 1e-3 * total / word_totals.len() as f64));
+            tokens.push(total);
+        }
+        Self { weights, tokens, alpha: vec![1.0 / k as f64; k], cooccurrence: Mat::zeros(k, k) }
+    }
+
+    pub fn into_model(mut self, word_totals: &[f64]) -> TopicModel {
+        self.weights.chunks_mut(word_totals.len()).for_each(normalise);
+        let k = self.alpha.len();
+        let cell = |index: usize| {
+            let (a, b) = (index / k, index % k);
+            self.cooccurrence[(a.max(b), a.min(b))].max(0.0) + if a == b { 1e-30 } else { 0.0 }
+        };
+        let mut cooccurrence: Vec<f64> = (0..k * k).map(cell).collect();
+        normalise(&mut cooccurrence);
+        let model = TopicModel {
+            topics: self.weights,
+            alpha: self.alpha,
+            tokens: self.tokens.into_iter().map(|tokens| tokens.max(1e-30)).collect(),
+            cooccurrence,
+            word_totals: word_totals.to_vec(),
+            word_shares: Vec::new(),
+            vocabulary: None,
+        };
+        model.with_word_shares()
+    }
+}
+
+pub(crate) fn normalise(weights: &mut [f64]) {
+    let scale = weights.iter().sum::<f64>().recip();
+    weights.iter_mut().for_each(|weight| *weight *= scale);
+}

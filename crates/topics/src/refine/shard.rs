@@ -1,0 +1,66 @@
+use rankwise_core::{CsrView, Result};
+use rankwise_linalg::simd::Rows;
+use rankwise_linalg::{Mat, product};
+use rayon::prelude::*;
+
+use super::block::{Block, cut};
+use crate::corpus::check_counts;
+
+/// Some documents, laid out for passes, with their expected topic counts from the last two.
+///
+/// A new shard may join at any pass, in place of one that was lost: it infers its counts from the
+/// topics so far.
+#[derive(Debug)]
+pub struct Shard {
+    pub(super) blocks: Vec<(Block, DocumentState)>,
+    pub(super) words: usize,
+}
+
+/// A row per document of a block.
+#[derive(Debug, Default)]
+pub(super) struct DocumentState {
+    /// The number of topics that the rows hold; 0 before the first pass.
+    pub topics: usize,
+    /// The expected counts of the last pass.
+    pub counts: Rows,
+    /// The same, extrapolated: what the next pass starts from.
+    pub ahead: Rows,
+}
+
+impl Shard {
+    /// Copies the counts into the layout of a pass, at 8 bytes an entry.
+    pub fn new<'a>(counts: impl Into<CsrView<'a>>) -> Result<Self> {
+        let counts = counts.into();
+        check_counts(counts)?;
+        let blocks = cut(counts).into_par_iter().map_init(Vec::new, |scratch, counts| {
+            (Block::new(counts, scratch), DocumentState::default())
+        });
+        Ok(Self { blocks: blocks.collect(), words: counts.ncols() })
+    }
+
+    /// `Σ length · shares · sharesᵀ` over the documents.
+    pub(super) fn cooccurrence(&self, topics: usize) -> Mat<f64> {
+        fn sum(blocks: &[(Block, DocumentState)], topics: usize) -> Mat<f64> {
+            match blocks {
+                [(block, state)] if state.topics == topics => {
+                    let mut scaled = Mat::zeros(topics, block.lengths.len());
+                    for (document, &length) in block.lengths.iter().enumerate() {
+                        let scale = f64::from(length.max(f32::MIN_POSITIVE)).sqrt().recip();
+                        let column = scaled.col_as_slice_mut(document).iter_mut();
+                        column
+                            .zip(state.counts.row(document))
+                            .for_each(|(x, &n)| *x = f64::from(n) * scale);
+                    }
+                    product(scaled.as_ref(), scaled.transpose())
+                }
+                [] | [_] => Mat::zeros(topics, topics),
+                _ => {
+                    let (first, second) = blocks.split_at(blocks.len() / 2);
+                    let (a, b) = rayon::join(|| sum(first, topics), || sum(second, topics));
+                    a + b
+                }
+            }
+        }
+        sum(&self.blocks, topics)
+    }
+}

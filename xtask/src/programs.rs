@@ -1,0 +1,77 @@
+//! Running other programs: Cargo, our own command, and Python.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use wait4::Wait4;
+
+use crate::{root, scratch};
+
+pub fn cargo() -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(root());
+    command
+}
+
+/// What a program printed, and what it cost.
+pub struct Run {
+    pub output: String,
+    pub seconds: f64,
+    pub megabytes: f64,
+}
+
+impl Run {
+    pub fn json(&self) -> anyhow::Result<serde_json::Value> {
+        Ok(serde_json::from_str(&self.output)?)
+    }
+
+    /// The number at a JSON pointer in the output.
+    pub fn number(&self, pointer: &str) -> anyhow::Result<f64> {
+        self.json()?.pointer(pointer).and_then(|value| value.as_f64()).context(pointer.to_owned())
+    }
+}
+
+/// Runs a program to its end. Its standard error is shown only if it fails.
+pub fn measure(command: &mut Command) -> anyhow::Result<Run> {
+    let log = scratch("stderr.log")?;
+    command.stdout(Stdio::piped()).stderr(std::fs::File::create(&log)?);
+    let start = Instant::now();
+    let mut child = command.spawn().with_context(|| format!("{command:?} did not start"))?;
+    let mut output = String::new();
+    child.stdout.take().context("no standard output")?.read_to_string(&mut output)?;
+    let used = child.wait4()?;
+    let seconds = start.elapsed().as_secs_f64();
+    ensure!(used.status.success(), "{command:?} failed:\n{}", std::fs::read_to_string(log)?);
+    Ok(Run { output, seconds, megabytes: used.rusage.maxrss as f64 / 1e6 })
+}
+
+pub fn output(command: &mut Command) -> anyhow::Result<String> {
+    Ok(measure(command)?.output)
+}
+
+/// Builds the command line for release and returns its path.
+pub fn rankwise() -> anyhow::Result<PathBuf> {
+    eprintln!("building rankwise");
+    let messages = output(cargo().args(["build", "--release", "--message-format=json"]))?;
+    let executable = |line| {
+        Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
+    };
+    messages.lines().rev().find_map(executable).context("Cargo built no executable")
+}
+
+/// An interpreter that has the packages of this file in benches/peers/.
+pub fn python(requirements: &str) -> anyhow::Result<PathBuf> {
+    let environment = scratch("python")?;
+    let python = environment.join("bin/python");
+    if !python.exists() {
+        output(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+    }
+    let requirements = root().join("benches/peers").join(requirements);
+    output(
+        Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r"]).arg(requirements),
+    )?;
+    Ok(python)
+}

@@ -1,0 +1,91 @@
+//! The rules of docs/architecture.md that a program can check.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::programs::{cargo, output};
+use crate::{fixtures, root};
+
+/// Each crate, and the crates that it may depend on outside its tests.
+const LAYERS: [(&str, &[&str]); 9] = [
+    ("core", &[]),
+    ("linalg", &["core"]),
+    ("text", &["core"]),
+    ("factor", &["core", "linalg"]),
+    ("topics", &["core", "linalg", "text", "factor"]),
+    ("io", &["core"]),
+    ("report", &["core"]),
+    ("cli", &["core", "topics", "io", "report"]),
+    ("testkit", &["core"]),
+];
+
+/// Libraries that one crate alone may use. faer's generics are slow to compile, so they are instantiated
+/// once.
+const OWNERS: [(&str, &str); 3] = [("faer", "linalg"), ("pulp", "linalg"), ("anyhow", "cli")];
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Package>,
+}
+
+#[derive(Deserialize)]
+struct Package {
+    name: String,
+    dependencies: Vec<Dependency>,
+}
+
+#[derive(Deserialize)]
+struct Dependency {
+    name: String,
+    kind: Option<String>,
+}
+
+pub fn check() -> anyhow::Result<()> {
+    let metadata = output(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
+    let mut faults = fixtures::faults()?;
+    for package in serde_json::from_str::<Metadata>(&metadata)?.packages {
+        let Some(name) = folder(&package.name).filter(|&name| name != "benches") else { continue };
+        let used = package.dependencies.iter().filter(|used| used.kind.as_deref() != Some("dev"));
+        faults.extend(layering_faults(name, used.map(|used| used.name.as_str())));
+        if !has_snapshots(&root().join("crates").join(name).join("tests")) {
+            faults.push(format!("{name} has no snapshot tests"));
+        }
+        if !root().join(format!("benches/benches/{name}.rs")).exists() {
+            faults.push(format!("{name} has no benchmark"));
+        }
+    }
+    anyhow::ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    println!("tidy");
+    Ok(())
+}
+
+/// The folder of one of our packages.
+fn folder(package: &str) -> Option<&str> {
+    if package == "rankwise" { Some("cli") } else { package.strip_prefix("rankwise-") }
+}
+
+fn layering_faults<'a>(name: &str, used: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let Some((_, allowed)) = LAYERS.iter().find(|layer| layer.0 == name) else {
+        return vec![format!("{name} has no place in the layers")];
+    };
+    let forbidden = |package: &&str| match folder(package) {
+        Some(ours) => !allowed.contains(&ours),
+        None => OWNERS.iter().any(|&(library, owner)| library == *package && owner != name),
+    };
+    used.filter(forbidden).map(|package| format!("{name} may not depend on {package}")).collect()
+}
+
+fn has_snapshots(folder: &Path) -> bool {
+    let mut paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths
+        .any(|path| path.extension().is_some_and(|ending| ending == "snap") || has_snapshots(&path))
+}
+
+#[test]
+fn upward_and_foreign_dependencies_are_caught() {
+    let faults =
+        layering_faults("io", ["rankwise-core", "rankwise-topics", "faer", "zip"].into_iter());
+    assert_eq!(faults, ["io may not depend on rankwise-topics", "io may not depend on faer"]);
+    assert_eq!(layering_faults("new", [].into_iter()).len(), 1);
+}
