@@ -64,7 +64,7 @@ impl<'a> Lda<'a> {
             topics,
             seed: 0,
             refine: true,
-            stop: StopRule { max_iterations: 500, tolerance: 2e-4 },
+            stop: StopRule { max_iterations: 500, tolerance: 4e-4 },
             anchors: Vec::new(),
             vectorizer: Vectorizer::new(),
             isa: Isa::best(),
@@ -88,7 +88,7 @@ impl<'a> Lda<'a> {
     }
 
     /// Stops when the log probability of a token has changed by at most this much a pass, over the last
-    /// five; 2e-4 by default.
+    /// five; 4e-4 by default.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { stop: StopRule { tolerance, ..self.stop }, ..self }
     }

@@ -1,15 +1,19 @@
 //! The layout of the counts for a pass.
 //!
-//! A block has few enough documents for their rows to stay in the second-level cache. Its entries are
-//! ordered by word and cut into tiles, each with few enough words for theirs to stay in the first.
+//! A block has few enough documents for their rows to stay in cache. Its entries are
+//! ordered by word and cut into tiles, each with few enough words for theirs to stay in the
+//! first level.
 
 use rankwise_core::CsrView;
 use rankwise_linalg::simd::{BATCH, Batch};
 
 use crate::corpus::entries;
 
-/// The usual number of documents in a block; one of short documents may have twice as many.
-const BLOCK_DOCUMENTS: usize = 1024;
+/// The entries that a block should have for each word of the vocabulary.
+const ENTRIES_PER_WORD: usize = 12;
+
+/// The most documents in a block. Their numbers must fit 16 bits.
+const MOST_DOCUMENTS: usize = 1 << 15;
 
 /// A tile is closed once it has this many words.
 const TILE_WORDS: usize = 32;
@@ -120,15 +124,17 @@ impl Block {
 /// Cuts the documents into blocks of about equal work, by their sizes alone, so that the cuts are the
 /// same on any machine.
 pub(super) fn cut(counts: CsrView<'_>) -> Vec<CsrView<'_>> {
-    // Each block loads and stores all of its words, so there are no more than the caches call for and
-    // a few threads can share evenly.
+    // Each block loads and stores all of its words, so it needs several entries for each. A small
+    // corpus is cut further, for a few threads to share evenly.
+    let entries = (ENTRIES_PER_WORD * counts.ncols()).max(1 << 16);
     let for_threads = (counts.nnz() / 8192).clamp(1, 8);
-    let count = counts.nrows().div_ceil(BLOCK_DOCUMENTS).max(for_threads);
+    let for_cache = counts.nrows().div_ceil(MOST_DOCUMENTS / 2);
+    let count = counts.nnz().div_ceil(entries).max(for_threads).max(for_cache);
     let target = counts.nnz().div_ceil(count.next_multiple_of(count.min(4)));
     let (mut blocks, mut start) = (Vec::new(), 0);
     for end in 1..=counts.nrows() {
         let block = counts.slice_rows(start..end);
-        if block.nnz() > target || block.nrows() == 2 * BLOCK_DOCUMENTS || end == counts.nrows() {
+        if block.nnz() > target || block.nrows() == MOST_DOCUMENTS || end == counts.nrows() {
             blocks.push(block);
             start = end;
         }

@@ -40,6 +40,10 @@ impl Kernel for BlockPass<'_> {
             2 => self.pass(simd, 2),
             3 => self.pass(simd, 3),
             4 => self.pass(simd, 4),
+            5 => self.pass(simd, 5),
+            6 => self.pass(simd, 6),
+            7 => self.pass(simd, 7),
+            8 => self.pass(simd, 8),
             width => self.pass(simd, width),
         }
     }
