@@ -156,6 +156,10 @@ pub struct Series {
 pub struct Components {
     /// What one component is called, such as "Topic". They are numbered from 1.
     pub noun: String,
+    /// What one term is called, such as "word".
+    pub term_noun: String,
+    /// What one observation is called, such as "document".
+    pub example_noun: String,
     /// The key of the table that has one row per component, in the same order.
     pub table: String,
     /// The components.

@@ -5,7 +5,9 @@ const MATCHES_SHOWN = 8;
 const HOLDERS_SHOWN = 5;
 
 const byId = (id) => document.getElementById(id);
-const { noun, steps, initialStep, terms, items } = JSON.parse(byId("explorer-data").textContent);
+const { noun, termNoun, steps, initialStep, terms, items } = JSON.parse(
+  byId("explorer-data").textContent,
+);
 const fragmentOf = (item) => `#${noun.toLowerCase()}-${item + 1}`;
 const circles = [...byId("map").querySelectorAll("a")];
 const entries = [...byId("list").children];
@@ -187,7 +189,7 @@ function drawSpread(term) {
   });
   if (term === null) {
     byId("map-note").replaceChildren(restingNote);
-    byId("spread").replaceChildren(note("Point at or choose a term to see where it occurs."));
+    byId("spread").replaceChildren(note(`Point at or choose a ${termNoun} to see where it occurs.`));
     return;
   }
   const strong = () => element("b", {}, isolated(name));
@@ -228,7 +230,7 @@ function find() {
     .slice(0, MATCHES_SHOWN);
   byId("matches").replaceChildren(...matches.map((term) => termButton(term)));
   if (query && matches.length === 0) {
-    byId("matches").append(note(`Not among the top terms of any ${noun.toLowerCase()}.`));
+    byId("matches").append(note(`Not among the top ${termNoun}s of any ${noun.toLowerCase()}.`));
   }
   if (matches.length > 0) goToTerm(matches[0]);
   else pin(null);

@@ -12,6 +12,8 @@ use crate::display::{self, plain};
 #[derive(Serialize)]
 pub struct Explorer<'a> {
     noun: &'a str,
+    term: &'a str,
+    example: &'a str,
     entries: Vec<Entry>,
     map: Map,
     /// JSON that is safe inside a `script` element.
@@ -38,6 +40,8 @@ impl<'a> Explorer<'a> {
         };
         Self {
             noun: &components.noun,
+            term: &components.term_noun,
+            example: &components.example_noun,
             entries: items.iter().map(entry).collect(),
             map: Map::new(items),
             // Only `<` can end a script element or open a comment in one.
@@ -53,6 +57,7 @@ fn data(components: &Components) -> Json {
     });
     json!({
         "noun": components.noun,
+        "termNoun": components.term_noun,
         "steps": components.relevance_steps,
         "initialStep": components.initial_step,
         "terms": terms.collect::<Json>(),

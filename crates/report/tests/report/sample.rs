@@ -54,6 +54,8 @@ pub fn saying(text: &str) -> Summary {
     });
     summary.components = Some(Components {
         noun: text.into(),
+        term_noun: text.into(),
+        example_noun: text.into(),
         table: "rows".into(),
         items: vec![Component {
             label: text.into(),

@@ -63,6 +63,8 @@ pub(super) fn components(model: &TopicModel, description: &Description<'_>) -> R
     });
     Ok(Components {
         noun: "Topic".into(),
+        term_noun: "word".into(),
+        example_noun: "document".into(),
         table: "topics".into(),
         items: items.collect(),
         terms: places.keys().map(term).collect(),
