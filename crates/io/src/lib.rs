@@ -17,4 +17,6 @@ pub use error::{Error, Result};
 pub use format::{Format, UnknownFormat};
 pub use input::read_text;
 pub use model::{read_model, write_model};
-pub use output::{Output, RowNames, Rows, check_outputs, write_bytes, write_rows};
+pub use output::{
+    Output, RowNames, Rows, check_outputs, is_standard_output, write_bytes, write_rows,
+};

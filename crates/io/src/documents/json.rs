@@ -53,7 +53,14 @@ fn parse_record(record: &str, field: Field) -> Outcome<(String, String)> {
         return Ok((as_text(value)?, String::new()));
     }
     let mut parser = Deserializer::from_str(record);
-    let members = parser.deserialize_map(Members).map_err(invalid)?;
+    let members = parser.deserialize_map(Members).map_err(|error| {
+        match record.get(error.column().saturating_sub(1)..) {
+            Some(rest) if rest.starts_with("NaN") => {
+                Problem::new("NaN is not JSON; write a missing value as null")
+            }
+            _ => invalid(error),
+        }
+    })?;
     parser.end().map_err(invalid)?;
     let names = members.iter().map(|(name, _)| name.as_str()).enumerate();
     let numbered = field.position().filter(|&position| position < members.len());

@@ -49,6 +49,9 @@ pub(super) fn decode(bytes: Vec<u8>) -> Text {
 
 /// Decodes the start of a file well enough to recognise its format, and refuses what is not text.
 pub(super) fn preview(head: &[u8]) -> Outcome<Cow<'_, str>> {
+    if head.starts_with(b"\x93NUMPY") {
+        refuse!("this is a dense NumPy array; save word counts with scipy.sparse.save_npz instead");
+    }
     // These two need not hold a NUL, which gives other binary files away.
     for (magic, kind) in [("%PDF-", "a PDF"), ("{\\rtf", "an RTF")] {
         if head.starts_with(magic.as_bytes()) {

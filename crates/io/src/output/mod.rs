@@ -6,4 +6,4 @@ mod target;
 
 pub use check::{Output, check_outputs};
 pub use rows::{RowNames, Rows, write_rows};
-pub use target::write_bytes;
+pub use target::{is_standard_output, write_bytes};

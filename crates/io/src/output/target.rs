@@ -18,6 +18,14 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     written.map_err(|problem| problem.in_file(path))
 }
 
+/// Whether a path leads to where standard output goes.
+pub fn is_standard_output(path: &Path) -> bool {
+    // Opening a named pipe to ask would wait for a writer, so this goes by names alone.
+    let target = |path: &Path| path.canonicalize().ok();
+    let known = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new);
+    known.contains(&path) || target(path).is_some_and(|file| Some(file) == target(known[0]))
+}
+
 /// Where an output path leads.
 pub(super) enum Target {
     /// A regular file, which may not exist yet, by a path without links.
@@ -79,7 +87,11 @@ impl Target {
                 OpenOptions::new().append(true).open(path).and_then(|mut file| fill(&mut file))
             }
         };
-        written.map_err(unwritable)
+        match written {
+            // A reader such as `head` may stop when it has seen enough.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.map_err(unwritable),
+        }
     }
 }
 

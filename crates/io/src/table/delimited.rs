@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 
 use super::header::commonest;
 use super::{Field, Header, Row};
@@ -22,7 +22,13 @@ pub(crate) fn open_delimited<'a>(
     preferred: char,
     field: Field,
 ) -> Outcome<(Header<'a>, impl Iterator<Item = Outcome<Row<'a>>> + use<'a>)> {
-    let rows = |delimiter| Rows { rest: text, line: 1, delimiter };
+    let plain_tabs = is_plain_tabs(text);
+    let rows = |delimiter| Rows {
+        rest: text,
+        line: 1,
+        delimiter,
+        plain: delimiter == b'\t' && plain_tabs,
+    };
     let rows = match lines(text).next().unwrap_or_default().trim_matches('"').as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, ..] if delimiter.is_ascii() => {
             let mut rows = rows(*delimiter);
@@ -38,6 +44,16 @@ pub(crate) fn open_delimited<'a>(
     let (sample, broken) = rows.sample();
     let header = Header::find(&sample, field).or_else(|missing| broken.and(Err(missing)))?;
     Ok((header, rows))
+}
+
+/// Whether every line from the header on has the same number of tabs. Each line is then a row and each
+/// tab a border, whatever quotation marks the text has: tab-separated files are often written so.
+fn is_plain_tabs(text: &str) -> bool {
+    let filled = lines(text).filter(|line| !line.trim().is_empty());
+    let tabs = filled.map(|line| memchr_iter(b'\t', line.as_bytes()).count());
+    let mut tabs =
+        tabs.enumerate().skip_while(|&(line, tabs)| tabs == 0 && line < Header::SEARCHED_ROWS);
+    tabs.next().is_some_and(|(_, first)| first > 0 && tabs.all(|(_, tabs)| tabs == first))
 }
 
 /// How well a delimiter explains a file, most telling first. Prose is full of commas and
@@ -62,6 +78,8 @@ struct Rows<'a> {
     rest: &'a str,
     line: usize,
     delimiter: u8,
+    /// No cell holds a delimiter or a line break.
+    plain: bool,
 }
 
 impl<'a> Iterator for Rows<'a> {
@@ -116,7 +134,8 @@ impl<'a> Rows<'a> {
         let Some(inside) = self.rest.trim_start_matches(' ').strip_prefix('"') else {
             return Ok(None);
         };
-        if let Some(end) = closing_quote(inside.as_bytes()) {
+        let reach = if self.plain { memchr3(b'\t', b'\n', b'\r', inside.as_bytes()) } else { None };
+        if let Some(end) = closing_quote(&inside.as_bytes()[..reach.unwrap_or(inside.len())]) {
             let (cell, mut after) = (&inside[..end], Self { rest: &inside[end + 1..], ..*self });
             if after.take_to_cell_end().trim_start().is_empty() {
                 self.rest = after.rest;
@@ -131,6 +150,8 @@ impl<'a> Rows<'a> {
             } else if memchr2(b'\n', b'\r', cell.as_bytes()).is_none() {
                 return Ok(None);
             }
+        } else if self.plain {
+            return Ok(None);
         }
         refuse!(self.line =>
             "a quote opens a cell here and is never closed; close it, and write a quote inside the \

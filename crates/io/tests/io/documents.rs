@@ -196,3 +196,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn stray_quotes_in_plain_tab_separated_rows_merge_nothing() {
+    let scratch = Scratch::new();
+    let texts = |file: &str| documents(scratch.read("a.tsv", file, &plain())).texts;
+    let plain = "id\ttext\n1\t\"Great phone\n2\tscreen is 5\"\n3\t\"quoted\"\n4\t\"unclosed";
+    assert_eq!(texts(plain), ["\"Great phone", "screen is 5\"", "quoted", "\"unclosed"]);
+    assert_eq!(texts("id\ttext\n1\t\"two\nlines\"\n"), ["two\nlines"]);
+}
