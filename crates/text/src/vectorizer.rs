@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::count::Tally;
 use crate::limits::Limits;
 use crate::rules::{Rejection, Rules};
-use crate::{Language, Vocabulary, detect, fold, unspaced};
+use crate::{Language, Vocabulary, detect, fold, unspaced, words};
 
 const DEFAULT_MIN_LENGTH: usize = 2;
 
@@ -49,12 +49,12 @@ impl Vectorizer {
 
     /// Replaces the built-in stop words. They are normalised as the text is.
     pub fn stop_words(self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self { stop_words: Some(owned(words)), ..self }
+        Self { stop_words: Some(words_in(words)), ..self }
     }
 
     /// Adds stop words. With stemming, each takes the other forms of its stem with it.
     pub fn extra_stop_words(mut self, words: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.extra_stop_words.extend(owned(words));
+        self.extra_stop_words.extend(words_in(words));
         self
     }
 
@@ -98,6 +98,24 @@ impl Vectorizer {
     }
 
     fn fit_strings(&self, texts: &[&str]) -> Result<Vectorized> {
+        // Where most documents are copies, the default limits would take their words for stop words.
+        if self.limits.max_share.is_none() && self.limits.min_documents.is_none() {
+            let mut seen = FxHashSet::default();
+            let distinct: Vec<&str> =
+                texts.iter().copied().filter(|&text| seen.insert(text)).collect();
+            if 2 * distinct.len() < texts.len() {
+                let Vectorized { vocabulary, warnings, .. } = self.fit_all(&distinct)?;
+                return Ok(Vectorized {
+                    counts: vocabulary.transform(texts)?,
+                    vocabulary,
+                    warnings,
+                });
+            }
+        }
+        self.fit_all(texts)
+    }
+
+    fn fit_all(&self, texts: &[&str]) -> Result<Vectorized> {
         self.limits.check()?;
         if texts.is_empty() {
             return Err(Error::Data("there are no documents".into()));
@@ -190,8 +208,15 @@ impl Vectorizer {
     }
 }
 
-fn owned(words: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    words.into_iter().map(|word| word.as_ref().to_owned()).collect()
+/// The words that a user's entries would give in text: `covid-19` stops `covid`.
+fn words_in(entries: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    let mut found = Vec::new();
+    for entry in entries {
+        for piece in entry.as_ref().split_whitespace() {
+            words::for_each_word(piece, &mut |word| found.push(word.to_owned()));
+        }
+    }
+    found
 }
 
 /// The commonest readable form of each term, sorted, and the terms in that order.

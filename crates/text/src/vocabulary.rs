@@ -81,10 +81,42 @@ impl Vocabulary {
     /// # Errors
     /// If the words need the `dictionaries` feature and it is off.
     pub fn transform(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Csr> {
+        Ok(self.transform_with_warnings(texts)?.0)
+    }
+
+    /// As [`transform`](Self::transform), and says if the vocabulary suits the text badly.
+    pub fn transform_with_warnings(
+        &self,
+        texts: &[impl AsRef<str> + Sync],
+    ) -> Result<(Csr, Vec<String>)> {
         if !unspaced::SUPPORTED && self.words.iter().any(|word| word.contains(unspaced::contains)) {
             return Err(Error::Data(unspaced::UNSUPPORTED.into()));
         }
-        self.counts(Tally::new(&texts.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &self.rules))
+        let tally = Tally::new(&texts.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &self.rules);
+        let tokens: u64 = tally.select(|word| Some(word.occurrences)).iter().sum();
+        let counts = self.counts(tally)?;
+        let known: f64 = counts.view().rows().flat_map(|row| row.1).sum();
+        // A list comes without its stop words, so much of any text is unknown to it.
+        let expected = if self.rules.listed { 0.2 } else { 0.5 };
+        let mut warnings = Vec::new();
+        if known < expected * tokens as f64 {
+            let percent = (100.0 * known / tokens as f64).floor();
+            warnings.push(format!(
+                "only {percent}% of the text's words are in the vocabulary; the rest are ignored"
+            ));
+        }
+        let phrases = self.words.iter().filter(|word| word.contains(' ')).count();
+        if phrases > 0 {
+            warnings.push(format!(
+                "{phrases} entries of the vocabulary are phrases, which are never found in text; give counts instead"
+            ));
+        }
+        Ok((counts, warnings))
+    }
+
+    /// Whether it was learned from text, and did not come as a list.
+    pub fn is_from_text(&self) -> bool {
+        !self.rules.listed
     }
 
     pub(crate) fn counts(&self, tally: Tally) -> Result<Csr> {

@@ -39,3 +39,13 @@ fn the_default_cap_is_reported() {
     assert_eq!(fitted.vocabulary.words().len(), 100_000);
     insta::assert_snapshot!(fitted.warnings.join("\n"));
 }
+
+#[test]
+fn copies_of_one_document_do_not_remove_its_words() {
+    let mut texts: Vec<String> =
+        (0..40).map(|i| format!("{} shared{}", invented_word(i), i % 4)).collect();
+    texts.extend(vec!["shared0 notice".to_string(); 400]);
+    let fitted = Vectorizer::new().fit(&texts).unwrap();
+    assert!(fitted.vocabulary.index_of("shared0").is_some());
+    assert_eq!(fitted.counts.view().row(439).1, [1.0, 1.0]);
+}

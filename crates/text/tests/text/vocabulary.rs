@@ -41,3 +41,20 @@ fn stored_stop_words_outrank_the_built_in_list() {
     parts.insert("text_stop_words", Part::Strings(vec![]));
     assert_eq!(Vocabulary::from_parts(&parts).unwrap().index_of("like"), Some(0));
 }
+
+#[test]
+fn stop_entries_are_read_as_text_is() {
+    let vectorizer = Vectorizer::new().extra_stop_words(["COVID-19", "new york"]);
+    let fitted = vectorizer.fit(&["Covid-19 cases in New York"]).unwrap();
+    assert_eq!(fitted.vocabulary.words(), ["cases"]);
+}
+
+#[test]
+fn text_that_the_vocabulary_cannot_see_gets_a_warning() {
+    let vocabulary = Vectorizer::new().fit(&["cats chase mice"]).unwrap().vocabulary;
+    let warnings = |text| vocabulary.transform_with_warnings(&[text]).unwrap().1;
+    assert!(warnings("the cats and the dogs chase").is_empty());
+    assert!(warnings("Katzen jagen gern mice")[0].starts_with("only 25%"));
+    let phrases = Vocabulary::from_words(vec!["new york".into(), "york".into()]);
+    assert!(phrases.transform_with_warnings(&["new york"]).unwrap().1[0].contains("phrases"));
+}
