@@ -63,24 +63,12 @@ impl Data {
         Split { name: "20 Newsgroups", train, test }
     }
 
-    /// AP and KOS, with every fifth document held out.
+    /// AP and KOS.
     pub fn news_and_blogs(&self) -> anyhow::Result<[Split; 2]> {
-        Ok([self.split("AP", "ap.ldac.gz")?, self.split("KOS", "docword.kos.txt.gz")?])
-    }
-
-    fn split(&self, name: &'static str, file: &str) -> anyhow::Result<Split> {
-        let Content::Counts { counts, .. } =
-            read_corpus(&self.text(file), &CorpusOptions::default())?.content
-        else {
-            anyhow::bail!("{file} does not hold counts");
-        };
-        let write = |part: &str, held_out: bool| -> anyhow::Result<PathBuf> {
-            let rows = (0..counts.view().nrows()).filter(|row| (row % 5 == 4) == held_out);
-            let path = scratch(&format!("docword.{name}-{part}.txt"))?;
-            write_uci(counts.view().select_rows(rows).view(), &path)?;
-            Ok(path)
-        };
-        Ok(Split { name, train: write("train", false)?, test: write("test", true)? })
+        Ok([
+            Split::of("AP", &self.text("ap.ldac.gz"))?,
+            Split::of("KOS", &self.text("docword.kos.txt.gz"))?,
+        ])
     }
 
     /// Scores the topics in an `.npy` or `.npz` file.
@@ -93,6 +81,23 @@ impl Data {
             &split.train,
             &split.test,
         ]))?)?)
+    }
+}
+
+impl Split {
+    /// Holds out every fifth document of a file of counts.
+    pub fn of(name: &'static str, file: &Path) -> anyhow::Result<Split> {
+        let Content::Counts { counts, .. } = read_corpus(file, &CorpusOptions::default())?.content
+        else {
+            anyhow::bail!("{name} does not hold counts");
+        };
+        let write = |part: &str, held_out: bool| -> anyhow::Result<PathBuf> {
+            let rows = (0..counts.view().nrows()).filter(|row| (row % 5 == 4) == held_out);
+            let path = scratch(&format!("docword.{name}-{part}.txt"))?;
+            write_uci(counts.view().select_rows(rows).view(), &path)?;
+            Ok(path)
+        };
+        Ok(Split { name, train: write("train", false)?, test: write("test", true)? })
     }
 }
 

@@ -8,7 +8,9 @@ use anyhow::Context;
 use clap::Args;
 use rankwise_core::summary::Value;
 use rankwise_core::{Parts, Report, Summary};
-use rankwise_io::{Output, Rows, check_outputs, write_bytes, write_model, write_rows};
+use rankwise_io::{
+    Output, Rows, check_outputs, is_standard_output, write_bytes, write_model, write_rows,
+};
 
 use crate::tell;
 
@@ -66,7 +68,11 @@ impl Outputs<'_> {
                 terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0);
             rankwise_report::text(&summary, width)
         };
-        let printed = match std::io::stdout().write_all(shown.as_bytes()) {
+        // A file sent to standard output must stand there alone.
+        let taken = [self.model, self.rows, report].into_iter().flatten().any(is_standard_output);
+        let screen: &mut dyn Write =
+            if taken { &mut std::io::stderr() } else { &mut std::io::stdout() };
+        let printed = match screen.write_all(shown.as_bytes()) {
             // A reader such as `head` may stop when it has seen enough.
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             printed => printed.context("standard output"),

@@ -61,7 +61,6 @@ impl Apply {
         let corpus = self.corpus.read(Some(model.word_count()))?;
         clock.lap("read");
         let documents = count(&model, corpus).with_context(|| self.corpus.name())?;
-        clock.lap("fit");
         present(
             &model,
             &documents,
@@ -76,15 +75,24 @@ fn load(path: &Path) -> anyhow::Result<TopicModel> {
     TopicModel::from_parts(&read_model(path)?).with_context(|| path.display().to_string())
 }
 
-fn count(model: &TopicModel, corpus: Corpus) -> rankwise_core::Result<Counted> {
+fn count(model: &TopicModel, corpus: Corpus) -> anyhow::Result<Counted> {
+    let mut warnings = corpus.notes;
     let (counts, names, texts) = match corpus.content {
         Content::Documents(documents) => {
-            (model.count_words(&documents.texts)?, documents.names, Some(documents.texts))
+            let (counts, doubts) = model.count_words(&documents.texts)?;
+            warnings.extend(doubts);
+            (counts, documents.names, Some(documents.texts))
         }
         Content::Counts { counts, vocabulary: Some(words) } => {
             (model.align(&counts, &words)?, None, None)
         }
-        Content::Counts { counts, vocabulary: None } => (counts, None, None),
+        Content::Counts { counts, vocabulary: None } => {
+            anyhow::ensure!(
+                !model.vocabulary().is_some_and(|vocabulary| vocabulary.is_from_text()),
+                "the model was fitted to text and numbered its own words; name these with --vocab FILE"
+            );
+            (counts, None, None)
+        }
     };
-    Ok(Counted { counts, names, texts, warnings: corpus.notes })
+    Ok(Counted { counts, names, texts, warnings })
 }

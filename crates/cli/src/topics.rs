@@ -131,8 +131,8 @@ impl TextRules {
     fn vectorizer(&self) -> rankwise_io::Result<Vectorizer> {
         let list = self.stop_words.as_deref().map(read_text).transpose()?;
         let words = list.as_deref().map(|list| {
-            let lines = list.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('#'));
-            lines.flat_map(|line| line.split([',', ';', ' ', '\t'])).filter(|word| !word.is_empty())
+            let lines = list.split(['\n', '\r']).filter_map(|line| line.split(['#', '|']).next());
+            lines.flat_map(|line| line.split([',', ';']))
         });
         let vectorizer = Vectorizer::new().stem(self.stem).extra_stop_words(&self.ignore);
         let vectorizer = given(vectorizer, words, Vectorizer::stop_words);
@@ -205,7 +205,7 @@ pub fn present(
     documents: &Counted,
     description: Description<'_>,
     outputs: &Outputs<'_>,
-    clock: Clock,
+    mut clock: Clock,
 ) -> anyhow::Result<()> {
     let spinner = Spinner::new("finding topic shares");
     let explorer = outputs.presentation.report.is_some();
@@ -219,6 +219,10 @@ pub fn present(
         texts: documents.texts.as_deref(),
         ..description
     })?;
+    if description.held_out {
+        // With a saved model, inference is the fit.
+        clock.lap("fit");
+    }
     summary.warnings.splice(0..0, documents.warnings.iter().cloned());
     let columns: Vec<String> =
         (1..=model.topic_count()).map(|topic| format!("topic{topic}")).collect();

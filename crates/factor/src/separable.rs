@@ -1,4 +1,4 @@
-use rankwise_core::{Error, Result, StopRule};
+use rankwise_core::{Error, Fit, Result, StopRule};
 use rankwise_linalg::{Mat, MatRef, gram, nonnegative_least_squares, product};
 
 /// A row whose distance from the anchors' span is below this part of its length lies in that span.
@@ -69,7 +69,7 @@ pub fn mixture_weights(
     rows: MatRef<'_, f64>,
     anchors: MatRef<'_, f64>,
     stop: StopRule,
-) -> Result<Mat<f64>> {
+) -> Result<Fit<Mat<f64>>> {
     if rows.ncols() != anchors.ncols() {
         let (ours, theirs) = (rows.ncols(), anchors.ncols());
         return Err(Error::Data(format!("the rows have {ours} columns, the anchors {theirs}")));
@@ -77,6 +77,7 @@ pub fn mixture_weights(
     let scale = anchors.norm_max().max(f64::MIN_POSITIVE).recip();
     let anchors = anchors.transpose() * scale;
     let mut weights = product(rows, (&anchors * scale).as_ref());
-    nonnegative_least_squares(gram(anchors.as_ref()).as_ref(), weights.as_mut(), stop)?;
-    Ok(weights)
+    let report =
+        nonnegative_least_squares(gram(anchors.as_ref()).as_ref(), weights.as_mut(), stop)?;
+    Ok(Fit { model: weights, report })
 }

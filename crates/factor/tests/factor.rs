@@ -28,7 +28,7 @@ fn planted_anchors_and_weights_are_recovered_at_any_scale() {
         let mut found = successive_projection(rows.as_ref(), 8, &[]).unwrap();
         found.sort();
         assert_eq!(found, ANCHORS, "no sixth anchor exists");
-        let solved = mixture_weights(rows.as_ref(), anchors.as_ref(), TIGHT).unwrap();
+        let solved = mixture_weights(rows.as_ref(), anchors.as_ref(), TIGHT).unwrap().model;
         assert!((solved - weights).norm_max() < 1e-9);
     }
 }
@@ -43,7 +43,7 @@ fn given_anchors_come_first_and_the_rest_are_found() {
 #[test]
 fn results_and_errors() {
     let rows = mat![[3.0, 0.0], [0.0, 2.0], [1.0, 1.0], [-1.0, 1.0]];
-    let weights = mixture_weights(rows.subrows(2, 2), rows.subrows(0, 2), TIGHT).unwrap();
+    let weights = mixture_weights(rows.subrows(2, 2), rows.subrows(0, 2), TIGHT).unwrap().model;
     let columns = format!("{:.3?} {:.3?}", weights.col_as_slice(0), weights.col_as_slice(1));
     insta::assert_snapshot!(columns, @"[0.333, 0.000] [0.500, 0.500]");
     assert_eq!(successive_projection(Mat::zeros(3, 2).as_ref(), 2, &[]), Ok(vec![]));

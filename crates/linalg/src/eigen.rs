@@ -33,13 +33,18 @@ impl Eigen {
     }
 }
 
+pub(crate) fn check_square(matrix: MatRef<'_, f64>) -> Result<()> {
+    match matrix.shape() {
+        (rows, columns) if rows == columns => Ok(()),
+        (rows, columns) => Err(Error::Data(format!("a {rows} × {columns} matrix is not square"))),
+    }
+}
+
 /// Every eigenpair of a dense symmetric matrix, of which only the lower triangle is read. It costs
 /// O(n³).
 pub fn symmetric_eigen(matrix: MatRef<'_, f64>) -> Result<Eigen> {
-    let (n, columns) = matrix.shape();
-    if columns != n {
-        return Err(Error::Data(format!("a {n} × {columns} matrix is not square")));
-    }
+    check_square(matrix)?;
+    let n = matrix.nrows();
     if !matrix.is_all_finite() {
         return Err(Error::Data("the matrix holds a value that is not finite".into()));
     }

@@ -53,6 +53,7 @@ impl<'a> Lanczos<'a> {
 
     /// Finds the pairs. The report's objective is the worst relative residual at each check.
     pub fn solve(&self, operator: &dyn SymmetricOperator) -> Result<Fit<Eigen>> {
+        operator.check()?;
         let n = operator.dimension();
         if !(1..=n).contains(&self.count) {
             let range = format!("from 1 to the dimension, {n}");

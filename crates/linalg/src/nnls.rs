@@ -1,6 +1,6 @@
 use faer::{MatMut, MatRef};
 use pulp::Simd;
-use rankwise_core::{Error, Result, StopRule};
+use rankwise_core::{Error, Report, Result, Status, StopRule};
 use rayon::prelude::*;
 
 use crate::simd::{Isa, Kernel, Lanes};
@@ -16,12 +16,12 @@ struct Group([f64; GROUP]);
 ///
 /// `gram` is `AᵀA`. Each row of `rows` comes in as `Aᵀb` and goes out as `x`. Rows are taken in fixed
 /// groups, and a group has converged when a sweep moves no coordinate by more than `tolerance` times
-/// the largest of its row. A sweep costs O(k²) a row. Returns whether every row converged.
+/// the largest of its row. A sweep costs O(k²) a row. The report is that of the slowest group.
 pub fn nonnegative_least_squares(
     gram: MatRef<'_, f64>,
     rows: MatMut<'_, f64>,
     stop: StopRule,
-) -> Result<bool> {
+) -> Result<Report> {
     stop.check()?;
     let k = rows.ncols();
     if gram.shape() != (k, k) {
@@ -35,8 +35,18 @@ pub fn nonnegative_least_squares(
     }
     let gram: Vec<f64> = gram.col_iter().flat_map(|column| column.iter().copied()).collect();
     let groups = rows.par_row_chunks_mut(GROUP);
-    let converged = groups.map(|rows| Isa::best().run(Descent { gram: &gram, rows, stop }));
-    Ok(converged.reduce(|| true, |a, b| a && b))
+    let sweeps = groups.map(|rows| Isa::best().run(Descent { gram: &gram, rows, stop }));
+    let (status, iterations, warnings) = match sweeps.reduce(|| Some(0), |a, b| Some(a?.max(b?))) {
+        Some(sweeps) => (Status::Converged, sweeps, Vec::new()),
+        None => {
+            let warning = format!(
+                "some nonnegative weights were still moving after {} sweeps",
+                stop.max_iterations
+            );
+            (Status::IterationLimit, stop.max_iterations, vec![warning])
+        }
+    };
+    Ok(Report { status, iterations, objective: Vec::new(), warnings })
 }
 
 struct Descent<'a> {
@@ -46,18 +56,19 @@ struct Descent<'a> {
 }
 
 impl Kernel for Descent<'_> {
-    type Output = bool;
+    /// The sweeps that it took, if it converged.
+    type Output = Option<usize>;
 
     #[inline(always)]
-    fn run<S: Lanes>(mut self, simd: S) -> bool {
+    fn run<S: Lanes>(mut self, simd: S) -> Option<usize> {
         let k = self.rows.ncols();
         let mut targets = vec![Group([0.0; GROUP]); k];
         let mut solution = targets.clone();
         for (target, column) in targets.iter_mut().zip(self.rows.as_ref().col_iter()) {
             target.0.iter_mut().zip(column.iter()).for_each(|(slot, value)| *slot = *value);
         }
-        let mut converged = false;
-        for _ in 0..self.stop.max_iterations {
+        let mut converged = None;
+        for sweep in 1..=self.stop.max_iterations {
             let (mut moved, mut largest) = ([0.0; GROUP], [0.0; GROUP]);
             for j in 0..k {
                 let column = &self.gram[j * k..][..k];
@@ -71,8 +82,8 @@ impl Kernel for Descent<'_> {
                     largest[lane] = new.max(largest[lane]);
                 }
             }
-            converged = moved.iter().zip(largest).all(|(&m, l)| m <= self.stop.tolerance * l);
-            if converged {
+            if moved.iter().zip(largest).all(|(&m, l)| m <= self.stop.tolerance * l) {
+                converged = Some(sweep);
                 break;
             }
         }

@@ -14,7 +14,7 @@ pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) ->
 /// `transform` applies a model.
 ///
 /// It panics unless unusable input is refused, usable input gives finite numbers, the same seed gives
-/// the same model, a reloaded model behaves as the original, and a model with a part missing or spoilt
+/// the same model, a reloaded model behaves as the original, and a model with an array spoilt
 /// is refused. It returns each case's outcome, for a snapshot.
 pub fn battery<Model: Persist>(
     fit: impl Fn(CsrView<'_>, usize, u64) -> Result<Model>,

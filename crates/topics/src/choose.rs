@@ -1,11 +1,14 @@
+use std::hash::BuildHasher;
+
 use rand::seq::SliceRandom;
-use rankwise_core::{CsrView, Error, Fit, Result, stream};
+use rankwise_core::{Csr, CsrView, Error, Fit, Result, stream};
 use rankwise_text::Vocabulary;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::{Corpus, Lda, TopicModel};
 
-/// A fifth of the documents are held out, up to this many.
-const MOST_HELD_OUT: usize = 10_000;
+/// The most documents that perplexity is judged on for a choice or a summary.
+pub(crate) const MOST_HELD_OUT: usize = 10_000;
 
 /// How one number of topics did.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,21 +53,12 @@ impl Lda<'_> {
         choices.iter().try_for_each(|&topics| with(topics).check_size(counts))?;
 
         let corpus = Corpus::new(counts)?;
-        let mut held_out: Vec<usize> =
-            (0..counts.nrows()).filter(|&d| corpus.lengths()[d] >= 2.0).collect();
-        if held_out.len() < 5 {
-            return Err(Error::Data(format!(
-                "comparing numbers of topics needs at least 5 documents of two or more words, but there \
-                 are {}; give a single k",
-                held_out.len()
-            )));
-        }
-        held_out.shuffle(&mut stream(self.seed, 3));
-        held_out.truncate((held_out.len() / 5).min(MOST_HELD_OUT));
-        held_out.sort_unstable();
-        let training =
-            counts.select_rows((0..counts.nrows()).filter(|d| held_out.binary_search(d).is_err()));
-        let held_out = counts.select_rows(held_out);
+        // Training keeps a document for each named anchor.
+        let anchors = with(choices.first().copied().unwrap_or(self.topics))
+            .given_anchors(&corpus, vocabulary)?;
+        let kept: Vec<usize> =
+            anchors.iter().filter_map(|&word| corpus.first_document_with(word)).collect();
+        let [training, held_out] = split(&corpus, &kept, self.seed)?;
 
         let judge = |&topics: &usize| {
             let model = with(topics).fit_named(&training, vocabulary)?.model;
@@ -78,4 +72,31 @@ impl Lda<'_> {
             best.ok_or_else(|| Error::parameter("the number of choices of k", 0, "at least 1"))?;
         Ok(Choice { fit: with(best.topics).fit_named(counts, vocabulary)?, candidates })
     }
+}
+
+/// Training and held-out documents. Copies of a document stay on one side, or the largest model would win
+/// by learning them by heart. The documents `kept` are for training.
+fn split(corpus: &Corpus<'_>, kept: &[usize], seed: u64) -> Result<[Csr; 2]> {
+    let counts = corpus.counts();
+    let identity = |document: usize| {
+        let (words, counts) = counts.row(document);
+        FxBuildHasher.hash_one((words, bytemuck::cast_slice::<_, u64>(counts)))
+    };
+    let mut seen: FxHashSet<u64> = kept.iter().copied().map(identity).collect();
+    let eligible =
+        |&document: &usize| corpus.lengths()[document] >= 2.0 && seen.insert(identity(document));
+    let mut held_out: Vec<usize> = (0..counts.nrows()).filter(eligible).collect();
+    if held_out.len() < 5 {
+        return Err(Error::Data(format!(
+            "comparing numbers of topics needs at least 5 different documents of two or more words, but \
+             there are {}; give a single k",
+            held_out.len()
+        )));
+    }
+    held_out.shuffle(&mut stream(seed, 3));
+    held_out.truncate((held_out.len() / 5).min(MOST_HELD_OUT));
+    let identities: FxHashSet<u64> = held_out.iter().copied().map(identity).collect();
+    let training =
+        (0..counts.nrows()).filter(|&document| !identities.contains(&identity(document)));
+    Ok([counts.select_rows(training), counts.select_rows(held_out)])
 }

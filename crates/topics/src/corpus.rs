@@ -56,6 +56,10 @@ impl<'a> Corpus<'a> {
         &self.document_frequencies
     }
 
+    pub(crate) fn first_document_with(&self, word: usize) -> Option<usize> {
+        (0..self.lengths.len()).find(|&d| entries(self.counts, d).any(|entry| entry.0 == word))
+    }
+
     /// The most weight that a document can have without claiming topics for itself: half an average
     /// topic, or a usual long document. The longest twentieth count as no longer than the rest, so that a
     /// giant cannot raise its own limit.

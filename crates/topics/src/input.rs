@@ -9,9 +9,9 @@ use crate::TopicModel;
 use crate::corpus::{check_counts, entries};
 
 impl TopicModel {
-    /// The counts of the model's words in raw text, found as in the training text.
-    pub fn count_words(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Csr> {
-        self.names("text")?.transform(texts)
+    /// The counts of the model's words in raw text, found as in the training text, and any warnings.
+    pub fn count_words(&self, texts: &[impl AsRef<str> + Sync]) -> Result<(Csr, Vec<String>)> {
+        self.names("text")?.transform_with_warnings(texts)
     }
 
     /// Moves counts over other `words` into the model's columns, by name. Unknown words are left out.

@@ -87,8 +87,8 @@ impl<'a> Lda<'a> {
         Self { stop: StopRule { max_iterations, ..self.stop }, ..self }
     }
 
-    /// Stops when the log probability of a token has changed by at most this much a pass, over the last
-    /// five; 4e-4 by default.
+    /// The change in the log probability of a token, per pass, at which to stop; 4e-4 by default. See
+    /// [`Refinement::status`].
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { stop: StopRule { tolerance, ..self.stop }, ..self }
     }
@@ -155,7 +155,7 @@ impl<'a> Lda<'a> {
         let space = WordSpace::new(corpus, k, given, self.seed, self.observer)?;
         let anchors = space.anchors(k)?;
         let supported = anchors.len().min(space.eigenvalues().len());
-        let mut warnings = Vec::new();
+        let mut warnings = space.warnings.clone();
         let start = if supported < k {
             warnings.push(format!(
                 "word co-occurrence supports only {supported} of the {k} topics, so a seeded start was \
@@ -163,9 +163,9 @@ impl<'a> Lda<'a> {
             ));
             seeded_start(corpus, k, given, self.seed)
         } else if self.refine {
-            space.mixtures(&anchors, ROUGH)?
+            space.mixtures(&anchors, ROUGH)?.model
         } else {
-            return Ok(Fit { model: space.recover(&anchors)?, report: Report::direct() });
+            return space.recover(&anchors);
         };
         drop(space);
         let mut fit = if self.refine {
@@ -209,7 +209,7 @@ impl<'a> Lda<'a> {
         }
     }
 
-    fn given_anchors(
+    pub(crate) fn given_anchors(
         &self,
         corpus: &Corpus<'_>,
         vocabulary: Option<&Vocabulary>,

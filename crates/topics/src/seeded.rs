@@ -29,9 +29,7 @@ pub(crate) fn seeded_start(
             (shared.sum::<f64>() / lengths[document], document)
         };
         let chosen = match anchors.get(topic) {
-            Some(&anchor) => {
-                (0..lengths.len()).find(|&d| entries(counts, d).any(|(word, _)| word == anchor))
-            }
+            Some(&anchor) => corpus.first_document_with(anchor),
             None => documents
                 .iter()
                 .map(overlap)
@@ -42,6 +40,10 @@ pub(crate) fn seeded_start(
             start[(word, topic)] += 1.0;
             taken[word] += 1.0;
         }
+    }
+    for (topic, &anchor) in anchors.iter().enumerate() {
+        start.row_mut(anchor).fill(0.0);
+        start[(anchor, topic)] = 1.0;
     }
     for mut row in start.row_iter_mut() {
         row /= row.as_ref().sum();

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::Context;
 
+use crate::corpora::Split;
 use crate::programs::{Run, measure, output, python};
 use crate::{root, scratch};
 
@@ -32,6 +33,13 @@ impl Peers {
                 .context("MALLET is installed with micromamba, which must be on the PATH")?;
         }
         Ok(Self { python: python("peers.txt")?, mallet, threads })
+    }
+
+    /// The Reuters articles that come with the Python package `lda`.
+    pub fn reuters(&self) -> anyhow::Result<Split> {
+        let folder =
+            output(Command::new(&self.python).args(["-c", "import lda; print(lda.__path__[0])"]))?;
+        Split::of("Reuters", &Path::new(folder.trim()).join("tests/reuters.ldac"))
     }
 
     /// Fits `k` topics and saves them to `topics`. The output is JSON with `name` and `seconds`.

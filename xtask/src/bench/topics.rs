@@ -66,10 +66,11 @@ pub fn beside_peers(data: &Data, threads: usize) -> anyhow::Result<()> {
         &compare(&newsgroups, &["mallet", "tomotopy", "gensim", "scikit-learn"])?,
     )?;
     let [ap, kos] = data.news_and_blogs()?;
+    let others = [ap, kos, peers.reuters()?].map(|split| compare(&split, &["tomotopy"]));
     publish(
         "other-corpora",
         header,
-        &[compare(&ap, &["tomotopy"])?, compare(&kos, &["tomotopy"])?].concat(),
+        &others.into_iter().collect::<anyhow::Result<Vec<_>>>()?.concat(),
     )?;
 
     let spread = |k: usize| {

@@ -16,6 +16,9 @@ fn bad_input_and_bad_usage_name_their_cause_and_write_nothing() {
     folder.write("three.uci", "1\n3\n1\n1 3 2\n");
     folder.write("negative.uci", "1\n2\n1\n1 2 -2\n");
     folder.write("claims.uci", "1\n2\n900000000000\n1 2 2\n");
+    folder.write("bare.ldac", "1 0:2\n");
+    folder.write("nan.jsonl", "{\"text\": \"a\"}\n{\"text\": NaN}\n");
+    folder.write("dense.npy", b"\x93NUMPY\x01\x00");
     let before = std::fs::read_dir(folder.path("")).unwrap().count();
 
     let transcript = [
@@ -39,6 +42,9 @@ fn bad_input_and_bad_usage_name_their_cause_and_write_nothing() {
         "show cut.npz",
         "show themes.jsonl",
         "apply model.npz three.uci",
+        "apply model.npz bare.ldac",
+        "topics nan.jsonl",
+        "topics dense.npy",
         "apply model.npz themes.jsonl --report model.npz",
     ]
     .map(|arguments| {

@@ -109,3 +109,11 @@ fn one_failed_write_does_not_lose_the_others() {
         output.stdout.starts_with(b"8 topics") && folder.text("shares.csv").lines().count() == 501
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn shares_sent_to_standard_output_stand_alone() {
+    let folder = Folder::new();
+    folder.ok("topics themes.jsonl -k 8 --out shares.csv");
+    assert_eq!(folder.ok("topics themes.jsonl -k 8 --out /dev/stdout"), folder.text("shares.csv"));
+}

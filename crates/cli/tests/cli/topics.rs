@@ -18,7 +18,7 @@ fn the_fixture_gives_its_eight_themes() {
     );
     assert!(json["iterations"].is_u64() && json["warnings"].is_array());
     assert!(["read", "fit", "write"].iter().all(|stage| json["seconds"][stage].is_f64()));
-    insta::assert_snapshot!(folder.ok("topics themes.jsonl -k 8 --top 6 --no-refine"));
+    insta::assert_snapshot!(folder.ok("topics themes.jsonl -k 8 --top 6"));
 }
 
 #[test]

@@ -70,6 +70,7 @@ fn results_and_errors() {
     let errors = [
         symmetric_eigen(mat![[1.0, 2.0]].as_ref()).unwrap_err(),
         symmetric_eigen(mat![[f64::NAN]].as_ref()).unwrap_err(),
+        Lanczos::new(1).solve(&mat![[1.0], [2.0]].as_ref()).unwrap_err(),
         Lanczos::new(3).solve(&Diagonal(vec![1.0; 2])).unwrap_err(),
         Lanczos::new(1).solve(&Diagonal(vec![f64::INFINITY; 500])).unwrap_err(),
     ];

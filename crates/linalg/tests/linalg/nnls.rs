@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rankwise_core::StopRule;
+use rankwise_core::{Status, StopRule};
 use rankwise_linalg::{gram, mat, nonnegative_least_squares, product};
 
 use crate::random;
@@ -16,7 +16,8 @@ proptest! {
         let gram = gram(design.as_ref());
         let targets = product(random(n, 30, !seed).as_ref(), design.as_ref());
         let mut solution = targets.clone();
-        prop_assert!(nonnegative_least_squares(gram.as_ref(), solution.as_mut(), TIGHT).unwrap());
+        let report = nonnegative_least_squares(gram.as_ref(), solution.as_mut(), TIGHT).unwrap();
+        prop_assert_eq!(report.status, Status::Converged);
         let gradient = product(solution.as_ref(), gram.as_ref()) - targets;
         for (i, j) in (0..n).flat_map(|i| (0..k).map(move |j| (i, j))) {
             let (x, slope) = (solution[(i, j)], gradient[(i, j)]);

@@ -6,6 +6,7 @@ mod map;
 use rankwise_core::summary::{Column, Series, Table, Value};
 use rankwise_core::{CsrView, Error, Report, Result, Summary};
 
+use crate::choose::MOST_HELD_OUT;
 use crate::{Candidate, Shares, TopicModel};
 
 /// What to put in a model's summary. Each input that is left out only leaves its part out.
@@ -93,8 +94,10 @@ impl TopicModel {
         }
         summary.figure("diversity", "Diversity", self.diversity());
         if let Some(counts) = description.counts.filter(|_| description.held_out) {
+            let spacing = counts.nrows().div_ceil(MOST_HELD_OUT).max(1);
+            let sample = counts.select_rows((0..counts.nrows()).step_by(spacing));
             // The counts passed their check above, so this fails only if too few words are known.
-            summary.figure("perplexity", "Perplexity", self.perplexity(counts, 0).ok());
+            summary.figure("perplexity", "Perplexity", self.perplexity(&sample, 0).ok());
             summary.warnings.extend(self.unknown_documents(counts));
         }
 

@@ -177,11 +177,12 @@ impl Group {
 
     fn add_margins(&self, row_sums: &mut [f64], diagonal: &mut [f64]) {
         for (document, row) in self.rows() {
-            let others = row.iter().map(|entry| f64::from(entry.1)).sum::<f64>() - 1.0;
+            let length: f64 = row.iter().map(|entry| f64::from(entry.1)).sum();
             for &(place, count) in row {
                 let weighted = f64::from(document.weight) * f64::from(count);
-                row_sums[place as usize] += weighted * others;
-                diagonal[place as usize] += weighted * f64::from(count.min(1.0));
+                let own = f64::from(count.min(1.0));
+                row_sums[place as usize] += weighted * (length - own);
+                diagonal[place as usize] += weighted * own;
             }
         }
     }

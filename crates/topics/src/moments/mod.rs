@@ -15,7 +15,7 @@
 //! assert!(anchors.contains(&0) && anchors.contains(&1));
 //! let topic_given_word = space.topic_given_word(&anchors)?;
 //! assert!((topic_given_word[(2, 0)] - 0.5).abs() < 0.01);
-//! let model = space.recover(&anchors)?;
+//! let model = space.recover(&anchors)?.model;
 //! assert!((model.topic(0)[2] - 0.5).abs() < 0.05);
 //! # Ok::<(), rankwise_topics::Error>(())
 //! ```

@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
 
-use rankwise_core::{Error, Observer, Result, StopRule};
+use rankwise_core::{Error, Fit, Observer, Report, Result, StopRule};
 use rankwise_factor::{mixture_weights, successive_projection};
 use rankwise_linalg::{Lanczos, Mat, product};
 
@@ -21,6 +21,9 @@ const RESIDUAL: f64 = 0.1;
 /// The operator's norm is at most 1, so an eigenvalue below this is rounding error.
 const NOISE: f64 = 1e-5;
 
+/// For P(topic | word) when it is the final answer.
+const CLOSE: StopRule = StopRule { max_iterations: 1000, tolerance: 1e-3 };
+
 /// Every word as a point: the distribution of the words that accompany it, in the coordinates of the
 /// top eigenvectors of the [`Cooccurrence`] matrix. Anchors are the corners of the cloud.
 #[derive(Clone, Debug)]
@@ -32,6 +35,7 @@ pub struct WordSpace {
     given: usize,
     word_totals: Vec<f64>,
     mass: f64,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl WordSpace {
@@ -60,7 +64,7 @@ impl WordSpace {
         let (core, candidates) = (frequent(CORE_COVERAGE), frequent(ANCHOR_COVERAGE));
         let operator = Cooccurrence::new(corpus, &core, topics);
         let lanczos = Lanczos::new(topics.min(core.len())).seed(seed).observer(observer);
-        let mut pairs = lanczos.tolerance(RESIDUAL).solve(&operator)?.model;
+        let Fit { model: mut pairs, report } = lanczos.tolerance(RESIDUAL).solve(&operator)?;
         pairs.truncate(pairs.values.partition_point(|&value| value > NOISE));
         let coordinates = operator.extend(pairs.vectors.as_ref());
         Ok(Self {
@@ -70,6 +74,7 @@ impl WordSpace {
             given: given.len(),
             word_totals: corpus.word_totals().to_vec(),
             mass: operator.mass(),
+            warnings: report.warnings,
         })
     }
 
@@ -89,13 +94,14 @@ impl WordSpace {
     /// P(topic | word), a row per word and a column per anchor. A word that never has company is
     /// spread evenly.
     pub fn topic_given_word(&self, anchors: &[usize]) -> Result<Mat<f64>> {
-        self.mixtures(anchors, StopRule { max_iterations: 200, tolerance: 1e-3 })
+        Ok(self.mixtures(anchors, CLOSE)?.model)
     }
 
-    pub(crate) fn mixtures(&self, anchors: &[usize], stop: StopRule) -> Result<Mat<f64>> {
+    pub(crate) fn mixtures(&self, anchors: &[usize], stop: StopRule) -> Result<Fit<Mat<f64>>> {
         check_anchors(anchors, self.word_totals.len())?;
         let corners = self.points(anchors);
-        let mut weights = mixture_weights(self.coordinates.as_ref(), corners.as_ref(), stop)?;
+        let Fit { model: mut weights, report } =
+            mixture_weights(self.coordinates.as_ref(), corners.as_ref(), stop)?;
         for (topic, &anchor) in anchors.iter().enumerate() {
             weights.row_mut(anchor).fill(0.0);
             weights[(anchor, topic)] = 1.0;
@@ -109,18 +115,18 @@ impl WordSpace {
                 *weight = if sum > 0.0 { *weight / sum } else { 1.0 / k as f64 };
             }
         }
-        Ok(weights)
+        Ok(Fit { model: weights, report })
     }
 
     /// The model that the moments alone give for these anchors: topics by Bayes' rule, their
     /// co-occurrence from that of the anchors, and the Dirichlet prior that matches it best.
-    pub fn recover(&self, anchors: &[usize]) -> Result<TopicModel> {
+    pub fn recover(&self, anchors: &[usize]) -> Result<Fit<TopicModel>> {
         if anchors.is_empty() {
             return Err(Error::parameter("the number of anchors", 0, "at least 1"));
         }
         let k = anchors.len();
-        let mut estimate =
-            Estimate::by_bayes(self.topic_given_word(anchors)?.as_ref(), &self.word_totals);
+        let mixtures = self.mixtures(anchors, CLOSE)?;
+        let mut estimate = Estimate::by_bayes(mixtures.model.as_ref(), &self.word_totals);
         let total: f64 = self.word_totals.iter().sum();
         let sizes: Vec<f64> = estimate.tokens.iter().map(|tokens| tokens / total).collect();
 
@@ -137,7 +143,11 @@ impl WordSpace {
         let variance = (trace / estimate.cooccurrence.sum() - squares).max(1e-9);
         let concentration = ((1.0 - squares) / variance - 1.0).clamp(0.01, k as f64);
         estimate.alpha = sizes.iter().map(|size| size * concentration).collect();
-        Ok(estimate.into_model(&self.word_totals))
+        let warnings = [self.warnings.as_slice(), &mixtures.report.warnings].concat();
+        Ok(Fit {
+            model: estimate.into_model(&self.word_totals),
+            report: Report { warnings, ..Report::direct() },
+        })
     }
 
     fn points(&self, words: &[usize]) -> Mat<f64> {
@@ -147,7 +157,7 @@ impl WordSpace {
 
 /// How many of `words`, most widespread first, are frequent: those that make up a `coverage` part of
 /// all entries, and at least a few per topic. So that a large corpus can reach rare anchors, every word
-/// in more than √documents of them counts too.
+/// in more than √documents of them, and 100, counts too.
 fn frequent_words(corpus: &Corpus<'_>, words: &[usize], coverage: f64, topics: usize) -> usize {
     let frequencies = corpus.document_frequencies();
     let mut uncovered = coverage * frequencies.iter().sum::<usize>() as f64;
@@ -157,7 +167,7 @@ fn frequent_words(corpus: &Corpus<'_>, words: &[usize], coverage: f64, topics: u
     });
     let last = covering.count().max(4 * topics).min(words.len().saturating_sub(1));
     let threshold = words.get(last).map_or(0, |&word| frequencies[word]);
-    let threshold = threshold.min(corpus.lengths().len().isqrt());
+    let threshold = threshold.min(corpus.lengths().len().isqrt().max(100));
     words.partition_point(|&word| frequencies[word] >= threshold)
 }
 

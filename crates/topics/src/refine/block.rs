@@ -29,6 +29,7 @@ pub(super) const TILE_SLOTS: usize = TILE_WORDS + BATCH + STREAMS;
 #[derive(Debug, Default)]
 pub(super) struct Block {
     pub lengths: Vec<f32>,
+    pub fingerprint: f64,
     batches: Vec<Entries>,
     /// The word in each slot of each tile.
     words: Vec<u32>,
@@ -63,6 +64,7 @@ impl Block {
                 length += count;
             }
             block.lengths.push(length as f32);
+            block.fingerprint += fingerprint(entries(counts, document));
         }
         let total = next.iter_mut().fold(0, |sum, place| sum + std::mem::replace(place, sum));
         sorted.resize(total, Entry::default());
@@ -119,6 +121,13 @@ impl Block {
             Some((words.split_off(..slots)?, batches.split_off(..batch_count)?))
         })
     }
+}
+
+/// A sum of counts in which each word has a weight of its own, so that it tells corpora apart.
+pub(super) fn fingerprint(counts: impl Iterator<Item = (usize, f64)>) -> f64 {
+    counts
+        .map(|(word, count)| count * f64::from((word as u32).wrapping_mul(0x9e37_79b9) | 1 << 31))
+        .sum()
 }
 
 /// Cuts the documents into blocks of about equal work, by their sizes alone, so that the cuts are the

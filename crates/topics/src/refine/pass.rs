@@ -77,7 +77,10 @@ impl BlockPass<'_> {
         };
 
         rows.load_documents(state.ahead.flat());
-        let mut sums = DocumentSums::zero(refinement.topics());
+        let mut sums = DocumentSums {
+            fingerprint: block.fingerprint,
+            ..DocumentSums::zero(refinement.topics())
+        };
         for (words, batches) in block.tiles() {
             rows.load_words(words, refinement.weights.flat());
             rows.add_tile(batches, &mut sums);

@@ -7,7 +7,7 @@ use super::update::prior_draws;
 
 /// For this many passes the prior on shares is held even and at its ceiling. Documents then stay open
 /// to every topic while the topics form, which leads to a better optimum, as annealing does.
-pub(super) const WARM_UP: usize = 8;
+const WARM_UP: usize = 8;
 
 /// A prior that outweighs the data evens out the counts, which argues for a stronger prior still, until
 /// all topics are the same. So it may have only this part of a typical document's or topic's weight.
@@ -23,12 +23,19 @@ pub(super) struct Priors {
     pub beta: f32,
     /// The β that the next weights will get. One sweep both writes them and gathers its evidence.
     next_beta: f32,
+    /// The passes of the warm-up.
+    pub warm_up: usize,
 }
 
 impl Priors {
     /// Usual values, which serve for the first pass alone.
     pub fn new(topics: usize) -> Self {
-        Self { alpha: vec![0.1; topics], beta: 0.03, next_beta: 0.03 }
+        Self { alpha: vec![0.1; topics], beta: 0.03, next_beta: 0.03, warm_up: WARM_UP }
+    }
+
+    /// Leaves most of a short run for learning the prior.
+    pub fn fit_into(&mut self, passes: usize) {
+        self.warm_up = self.warm_up.min(passes / 4);
     }
 
     pub fn concentration(&self) -> f64 {
@@ -39,12 +46,15 @@ impl Priors {
     /// next β.
     pub fn advance(&mut self, documents: &DocumentSums, passes: usize) {
         let ceiling = CEILING * (documents.log_lengths / documents.count).exp();
-        if passes <= WARM_UP {
+        if passes <= self.warm_up {
             let even = ceiling / self.alpha.len() as f64;
             self.alpha.fill(held(even));
         } else {
             let draws: f64 = documents.topic_draws.iter().sum();
-            let concentration = (self.concentration() * draws / documents.draws).min(ceiling);
+            // In long documents the plain step covers only topics / draws of the way.
+            let stretch = (documents.draws / documents.count / self.alpha.len() as f64).max(1.0);
+            let step = (draws / documents.draws).powf(stretch).clamp(0.25, 4.0);
+            let concentration = (self.concentration() * step).min(ceiling);
             for (alpha, topic_draws) in self.alpha.iter_mut().zip(&documents.topic_draws) {
                 *alpha = held(concentration * topic_draws / draws);
             }

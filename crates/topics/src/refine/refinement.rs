@@ -1,14 +1,14 @@
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use rankwise_core::{Error, Observer, Report, Result, Status, StopRule};
 use rankwise_linalg::simd::{Isa, Rows};
 use rankwise_linalg::{Mat, MatRef};
 use rayon::prelude::*;
 
-use super::block::Block;
+use super::block::{Block, fingerprint};
 use super::first::FirstCounts;
 use super::pass::{BlockPass, Scratch};
-use super::priors::{Priors, WARM_UP};
+use super::priors::Priors;
 use super::shard::{DocumentState, Shard};
 use super::summary::{DocumentSums, PassSummary, STRIPE, WHOLE};
 use super::update::{WordUpdate, add_to};
@@ -28,6 +28,9 @@ const FEW_TOKENS: f64 = 100.0;
 /// Convergence is judged over this many passes, since extrapolation makes single passes uneven.
 const WINDOW: usize = 5;
 
+/// In the measure of convergence, a change of 1 % in Σα counts as one of 4e-4 in the objective.
+const PRIOR_WEIGHT: f64 = 0.04;
+
 /// The state of the refinement that all shards share: expected counts by word and topic, and the priors.
 pub struct Refinement {
     isa: Isa,
@@ -46,6 +49,10 @@ pub struct Refinement {
     pub(super) topic_rows: Rows,
     anchors: Vec<usize>,
     objective: Vec<f64>,
+    /// The logarithm of Σα after each pass.
+    log_concentrations: Vec<f64>,
+    /// Marks the document counts that come from this refinement.
+    identity: Arc<()>,
     scratch: Mutex<Vec<Scratch>>,
 }
 
@@ -95,6 +102,8 @@ impl Refinement {
             left_out: left_out(word_totals.iter().sum::<f64>() / topics as f64),
             anchors: Vec::new(),
             objective: Vec::new(),
+            log_concentrations: Vec::new(),
+            identity: Arc::default(),
             scratch: Mutex::default(),
         };
         refinement.set_topic_rows(&tokens);
@@ -123,14 +132,17 @@ impl Refinement {
         &self.objective
     }
 
-    /// Why to stop now, or `None` to go on. The tolerance is held against the objective's mean change
-    /// over the last five passes, once the priors are being learned.
+    /// Why to stop now, or `None` to go on. Once the priors are being learned, the tolerance is held
+    /// against the mean change over the last five passes in the objective, and in `0.04 ln Σα`.
     pub fn status(&self, stop: StopRule) -> Option<Status> {
-        let learning = self.objective.get(WARM_UP..).unwrap_or_default();
-        let change = learning.last_chunk::<{ WINDOW + 1 }>().map_or(f64::INFINITY, |last| {
-            last.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>() / WINDOW as f64
-        });
-        stop.status(self.objective.len(), change)
+        let change = |trace: &[f64]| {
+            let learning = trace.get(self.priors.warm_up..).unwrap_or_default();
+            learning.last_chunk::<{ WINDOW + 1 }>().map_or(f64::INFINITY, |last| {
+                last.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>() / WINDOW as f64
+            })
+        };
+        let measure = change(&self.objective).max(PRIOR_WEIGHT * change(&self.log_concentrations));
+        stop.status(self.objective.len(), measure)
     }
 
     /// Makes passes over shards that are all in memory until `stop` is met.
@@ -141,6 +153,7 @@ impl Refinement {
         observer: &dyn Observer,
     ) -> Result<Report> {
         stop.check()?;
+        self.priors.fit_into(stop.max_iterations);
         let mut summary = self.empty_summary();
         let status = loop {
             if let Some(status) = self.status(stop) {
@@ -190,12 +203,11 @@ impl Refinement {
     /// values, and leaves `summary` empty for the next pass.
     pub fn solve(&mut self, summary: &mut PassSummary) -> Result<()> {
         summary.check_shape(self.shape())?;
-        let (seen, expected) = (summary.documents.tokens, self.word_totals.iter().sum::<f64>());
-        if (seen - expected).abs() > 1e-3 * expected {
-            let fault = format!(
-                "the pass covered {seen:.0} tokens, but the word totals hold {expected:.0}"
-            );
-            return Err(Error::Data(fault));
+        // The fixed-point sums are scaled by the word totals, so other counts would overflow them.
+        let expected = fingerprint(self.word_totals.iter().copied().enumerate());
+        if (summary.documents.fingerprint - expected).abs() > 1e-9 * expected {
+            let fault = "the pass did not cover exactly the documents that the word totals are of";
+            return Err(Error::Data(fault.into()));
         }
         let documents =
             std::mem::replace(&mut summary.documents, DocumentSums::zero(self.topics()));
@@ -225,6 +237,7 @@ impl Refinement {
         self.priors.learn_beta(&tokens, &draws, self.vocabulary);
         self.set_topic_rows(&tokens);
         self.restore_anchors();
+        self.log_concentrations.push(self.priors.concentration().ln());
         self.objective.push(documents.log_likelihood / documents.tokens);
         Ok(())
     }
@@ -245,7 +258,8 @@ impl Refinement {
             }
         }
         let none = Mat::zeros(topics, topics);
-        let cooccurrence = shards.iter().fold(none, |sum, shard| sum + shard.cooccurrence(topics));
+        let cooccurrence =
+            shards.iter().fold(none, |sum, shard| sum + shard.cooccurrence(topics, &self.identity));
         Estimate { weights, tokens, alpha: self.priors.alpha.clone(), cooccurrence }
             .into_model(&self.word_totals)
     }
@@ -276,13 +290,13 @@ impl Refinement {
         }
     }
 
-    /// Gives a block its first counts, if it has none for these topics.
+    /// Gives a block its first counts, if it has none from this refinement.
     fn admit(&self, block: &Block, state: &mut DocumentState) {
         let stride = self.counts.stride();
-        if (state.topics, state.counts.stride()) != (self.topics(), stride) {
+        if !Arc::ptr_eq(&state.owner, &self.identity) {
             let mut counts = Rows::zeros(block.lengths.len(), stride);
             self.isa.run(FirstCounts { weights: &self.counts, block, counts: &mut counts });
-            *state = DocumentState { topics: self.topics(), ahead: counts.clone(), counts };
+            *state = DocumentState { owner: self.identity.clone(), ahead: counts.clone(), counts };
         }
     }
 }

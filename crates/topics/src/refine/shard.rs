@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use rankwise_core::{CsrView, Result};
 use rankwise_linalg::simd::Rows;
 use rankwise_linalg::{Mat, product};
@@ -19,8 +21,8 @@ pub struct Shard {
 /// A row per document of a block.
 #[derive(Debug, Default)]
 pub(super) struct DocumentState {
-    /// The number of topics that the rows hold; 0 before the first pass.
-    pub topics: usize,
+    /// The identity of the refinement that the rows come from.
+    pub owner: Arc<()>,
     /// The expected counts of the last pass.
     pub counts: Rows,
     /// The same, extrapolated: what the next pass starts from.
@@ -39,10 +41,10 @@ impl Shard {
     }
 
     /// `Σ length · shares · sharesᵀ` over the documents.
-    pub(super) fn cooccurrence(&self, topics: usize) -> Mat<f64> {
-        fn sum(blocks: &[(Block, DocumentState)], topics: usize) -> Mat<f64> {
+    pub(super) fn cooccurrence(&self, topics: usize, owner: &Arc<()>) -> Mat<f64> {
+        fn sum(blocks: &[(Block, DocumentState)], topics: usize, owner: &Arc<()>) -> Mat<f64> {
             match blocks {
-                [(block, state)] if state.topics == topics => {
+                [(block, state)] if Arc::ptr_eq(&state.owner, owner) => {
                     let mut scaled = Mat::zeros(topics, block.lengths.len());
                     for (document, &length) in block.lengths.iter().enumerate() {
                         let scale = f64::from(length.max(f32::MIN_POSITIVE)).sqrt().recip();
@@ -56,11 +58,12 @@ impl Shard {
                 [] | [_] => Mat::zeros(topics, topics),
                 _ => {
                     let (first, second) = blocks.split_at(blocks.len() / 2);
-                    let (a, b) = rayon::join(|| sum(first, topics), || sum(second, topics));
+                    let (a, b) =
+                        rayon::join(|| sum(first, topics, owner), || sum(second, topics, owner));
                     a + b
                 }
             }
         }
-        sum(&self.blocks, topics)
+        sum(&self.blocks, topics, owner)
     }
 }

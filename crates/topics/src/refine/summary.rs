@@ -30,6 +30,7 @@ pub(super) struct DocumentSums {
     pub draws: f64,
     pub log_likelihood: f64,
     pub tokens: f64,
+    pub fingerprint: f64,
     /// The documents that are not empty.
     pub count: f64,
     /// The sum of the logarithms of their lengths.
@@ -43,6 +44,7 @@ impl DocumentSums {
             draws: 0.0,
             log_likelihood: 0.0,
             tokens: 0.0,
+            fingerprint: 0.0,
             count: 0.0,
             log_lengths: 0.0,
         }
@@ -53,6 +55,7 @@ impl DocumentSums {
         self.draws += other.draws;
         self.log_likelihood += other.log_likelihood;
         self.tokens += other.tokens;
+        self.fingerprint += other.fingerprint;
         self.log_lengths += other.log_lengths;
         self.count += other.count;
     }

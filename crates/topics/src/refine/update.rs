@@ -4,7 +4,7 @@ use rankwise_linalg::simd::{Kernel, Lanes, Rows};
 
 use super::summary::WHOLE;
 
-/// `1 / exp ψ(1)`, near enough: `ψ(a + n) − ψ(a + 1) ≈ ln(1 + (n − 1) / (a + OFFSET))` within 3 %.
+/// `exp ψ(1)`, near enough: `ψ(a + n) − ψ(a + 1) ≈ ln(1 + (n − 1) / (a + OFFSET))` within 3 %.
 const OFFSET: f32 = 0.56;
 
 /// How many of `count` tokens were drawn from a Dirichlet prior of this weight, and not by repeating an

@@ -116,6 +116,19 @@ fn sentences_that_share_no_word_each_get_a_topic() {
 }
 
 #[test]
+fn a_named_anchor_survives_a_held_out_split_and_a_seeded_start() {
+    let mut documents = rows(&planted(1).sample(10, 30.0, 1).counts);
+    documents[4].push((300, 1.0));
+    let counts = Csr::from_rows(301, documents).unwrap();
+    for seed in 0..12 {
+        Lda::new(1).anchors([300]).seed(seed).choose(&[2, 3], &counts, None).unwrap();
+    }
+    let single_words = Csr::from_rows(3, [[(0, 1.0)], [(1, 1.0)], [(2, 1.0)]]).unwrap();
+    let model = Lda::new(2).anchors([2]).refine(false).fit(&single_words).unwrap().model;
+    assert!(model.topic(1)[2] < 0.001 && model.topic(0)[2] > 0.5);
+}
+
+#[test]
 fn a_fit_can_be_cut_short_or_cancelled() {
     let counts = planted(1).sample(200, 40.0, 1).counts;
     let report = Lda::new(6).max_passes(3).fit(&counts).unwrap().report;

@@ -52,7 +52,7 @@ fn the_moments_alone_give_pure_anchors_the_prior_and_the_dirichlet_cooccurrence(
         );
     }
 
-    let model = space.recover(&[0, 1, 2, 3, 4, 5]).unwrap();
+    let model = space.recover(&[0, 1, 2, 3, 4, 5]).unwrap().model;
     assert!(compare(&truth, &model).worst() < 0.06);
     assert_close(model.alpha(), &truth.alpha, 0.02);
     let refined = Lda::new(6).anchors(0..6).fit(&counts).unwrap().model;

@@ -69,10 +69,27 @@ fn very_short_documents_do_not_blur_the_topics() {
 }
 
 #[test]
+fn long_documents_and_short_runs_still_learn_the_prior() {
+    let truth = PlantedLda::new(vec![0.3; 10], 3000, TopicShape::Dirichlet(0.02), 1);
+    for (length, passes) in [(1000.0, 500), (10_000.0, 500), (200.0, 8)] {
+        let counts = truth.sample(300, length, 1).counts;
+        let model = Lda::new(10).max_passes(passes).fit(&counts).unwrap().model;
+        let sum: f64 = model.alpha().iter().sum();
+        assert!((2.0..4.5).contains(&sum), "{length}: {sum}");
+    }
+    let counts = truth.sample(300, 10_000.0, 1).counts;
+    let moments = compare(&truth, &Lda::new(10).refine(false).fit(&counts).unwrap().model);
+    assert!(moments.mean() < 0.2, "{moments:?}");
+}
+
+#[test]
 fn comparing_numbers_of_topics_finds_the_planted_one() {
     let counts = planted(5).sample(1500, 60.0, 1).counts;
     let choice = Lda::new(1).choose(&[20, 3, 6, 3], &counts, None).unwrap();
     assert_eq!(choice.candidates.iter().map(|c| c.topics).collect::<Vec<_>>(), [3, 6, 20]);
+    // Copies on both sides of the split would reward learning by heart.
+    let copies = counts.view().select_rows((0..1200).map(|document| document % 200));
+    assert_eq!(Lda::new(1).choose(&[6, 60], &copies, None).unwrap().fit.model.topic_count(), 6);
     assert_eq!(choice.fit.model.to_parts(), Lda::new(6).fit(&counts).unwrap().model.to_parts());
 }
 

@@ -1,12 +1,14 @@
 use std::ops::Range;
 
-use rankwise_core::Silent;
+use rankwise_core::{Silent, StopRule};
 use rankwise_linalg::Mat;
 use rankwise_topics::moments::WordSpace;
 use rankwise_topics::refine::{Refinement, Shard};
 use rankwise_topics::{Corpus, Csr, TopicModel};
 
 use crate::{assert_close, compare, planted};
+
+const STOP: StopRule = StopRule { max_iterations: 5, tolerance: 0.0 };
 
 fn start(counts: &Csr) -> Refinement {
     let corpus = Corpus::new(counts).unwrap();
@@ -95,9 +97,25 @@ fn a_missing_or_foreign_shard_is_an_error() {
     let mut foreign = Shard::new(&Csr::from_rows(2, [[(1, 1.0)]]).unwrap()).unwrap();
     assert!(refinement.summarise(&mut foreign, &mut summary).is_err());
     refinement
-        .summarise(&mut Shard::new(counts.view().slice_rows(0..100)).unwrap(), &mut summary)
+        .summarise(&mut Shard::new(counts.view().slice_rows(0..199)).unwrap(), &mut summary)
         .unwrap();
     assert!(
-        refinement.solve(&mut summary).unwrap_err().to_string().starts_with("the pass covered")
+        refinement
+            .solve(&mut summary)
+            .unwrap_err()
+            .to_string()
+            .starts_with("the pass did not cover")
     );
+
+    let mut shards = [Shard::new(&Csr::from_rows(2, [[(0, 9.0), (1, 1.0)]]).unwrap()).unwrap()];
+    let mut swapped = Refinement::new(&[1.0, 9.0], Mat::ones(2, 1).as_ref()).unwrap();
+    assert!(swapped.run(&mut shards, STOP, &Silent).is_err());
+}
+
+#[test]
+fn a_shard_forgets_an_earlier_refinement() {
+    let counts = planted(1).sample(200, 50.0, 1).counts;
+    let mut shards = [Shard::new(&counts).unwrap()];
+    let [first, second] = [(); 2].map(|()| start(&counts).run(&mut shards, STOP, &Silent).unwrap());
+    assert_eq!(first, second);
 }
