@@ -7,7 +7,7 @@ use rankwise_linalg::simd::{BATCH, Batch, Isa, Kernel, Lanes, Rows};
 use rayon::prelude::*;
 
 use crate::TopicModel;
-use crate::model::normalise;
+use crate::estimate::normalise;
 
 /// A document is done when a sweep moves no share by more than this.
 const TOLERANCE: f32 = 1e-3;

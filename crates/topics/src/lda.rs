@@ -2,7 +2,8 @@ use rankwise_core::{CsrView, Error, Fit, Observer, Report, Result, Silent, StopR
 use rankwise_linalg::simd::Isa;
 use rankwise_text::{Vectorized, Vectorizer, Vocabulary};
 
-use crate::model::{Estimate, check_vocabulary};
+use crate::estimate::Estimate;
+use crate::model::check_vocabulary;
 use crate::moments::WordSpace;
 use crate::refine::{Refinement, Shard};
 use crate::seeded::seeded_start;

@@ -3,6 +3,7 @@
 mod choose;
 mod corpus;
 mod describe;
+mod estimate;
 mod infer;
 mod input;
 mod lda;

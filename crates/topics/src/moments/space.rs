@@ -5,7 +5,7 @@ use rankwise_factor::{mixture_weights, successive_projection};
 use rankwise_linalg::{Lanczos, Mat, product};
 
 use super::Cooccurrence;
-use crate::model::Estimate;
+use crate::estimate::Estimate;
 use crate::{Corpus, TopicModel};
 
 /// The words that make up this part of all entries are the ones that eigenvectors are found on.

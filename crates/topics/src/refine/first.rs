@@ -1,6 +1,42 @@
+//! The expected counts that the first pass starts from.
+
+use rankwise_core::{Error, Result};
+use rankwise_linalg::MatRef;
 use rankwise_linalg::simd::{BATCH, Kernel, Lanes, Rows};
+use rayon::prelude::*;
 
 use super::block::{Block, TILE_SLOTS};
+use super::summary::STRIPE;
+
+/// The part of each word that the start spreads evenly, so that no topic is ruled out.
+const BLEND: f64 = 0.1;
+
+/// Each word's total, shared out among the topics.
+pub(super) fn first_word_counts(
+    word_totals: &[f64],
+    topic_given_word: MatRef<'_, f64>,
+    stride: usize,
+) -> Result<Rows> {
+    let (words, topics) = topic_given_word.shape();
+    let mut counts = Rows::<f32>::zeros(words, stride);
+    let stripes = counts
+        .flat_mut::<f32>()
+        .par_chunks_mut(STRIPE * stride)
+        .zip(word_totals.par_chunks(STRIPE));
+    stripes.enumerate().try_for_each(|(stripe, (rows, totals))| {
+        for topic in 0..topics {
+            let shares = topic_given_word.col(topic).subrows(stripe * STRIPE, totals.len());
+            for ((row, total), share) in rows.chunks_mut(stride).zip(totals).zip(shares.iter()) {
+                if !(0.0..=1.0).contains(share) {
+                    return Err(Error::Data("P(topic | word) must be from 0 to 1".into()));
+                }
+                row[topic] = (total * ((1.0 - BLEND) * share + BLEND / topics as f64)) as f32;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(counts)
+}
 
 /// Gives each document the topic counts that its words have on average: `Σ count · P(topic | word)`.
 pub(super) struct FirstCounts<'a> {

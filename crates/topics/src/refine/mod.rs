@@ -30,6 +30,7 @@ mod first;
 mod pass;
 mod priors;
 mod refinement;
+mod run;
 mod shard;
 mod summary;
 mod update;

@@ -1,35 +1,26 @@
 use std::sync::{Arc, Mutex};
 
-use rankwise_core::{Error, Observer, Report, Result, Status, StopRule};
+use rankwise_core::{Error, Result};
 use rankwise_linalg::simd::{Isa, Rows};
 use rankwise_linalg::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::block::{Block, fingerprint};
-use super::first::FirstCounts;
+use super::first::{FirstCounts, first_word_counts};
 use super::pass::{BlockPass, Scratch};
 use super::priors::Priors;
 use super::shard::{DocumentState, Shard};
 use super::summary::{DocumentSums, PassSummary, STRIPE, WHOLE};
 use super::update::{WordUpdate, add_to};
 use crate::TopicModel;
-use crate::model::Estimate;
+use crate::estimate::Estimate;
 use crate::moments::check_anchors;
-
-/// The part of each word that the start spreads evenly, so that no topic is ruled out.
-const BLEND: f64 = 0.1;
 
 /// From the third pass on, both tables are carried on by this much of their last change.
 const MOMENTUM: f32 = 0.95;
 
 /// Around this many tokens a topic, only half of each is left out of its own counts.
 const FEW_TOKENS: f64 = 100.0;
-
-/// Convergence is judged over this many passes, since extrapolation makes single passes uneven.
-const WINDOW: usize = 5;
-
-/// In the measure of convergence, a change of 1 % in Σα counts as one of 4e-4 in the objective.
-const PRIOR_WEIGHT: f64 = 0.04;
 
 /// The state of the refinement that all shards share: expected counts by word and topic, and the priors.
 pub struct Refinement {
@@ -48,9 +39,9 @@ pub struct Refinement {
     /// Three rows: α, `r = 1 / (N_k + Vβ)` and `α r`, all zero beyond the last topic.
     pub(super) topic_rows: Rows,
     anchors: Vec<usize>,
-    objective: Vec<f64>,
+    pub(super) objective: Vec<f64>,
     /// The logarithm of Σα after each pass.
-    log_concentrations: Vec<f64>,
+    pub(super) log_concentrations: Vec<f64>,
     /// Marks the document counts that come from this refinement.
     identity: Arc<()>,
     scratch: Mutex<Vec<Scratch>>,
@@ -82,7 +73,7 @@ impl Refinement {
             ));
         }
         let counts =
-            first_counts(word_totals, topic_given_word, topics.next_multiple_of(isa.lanes()))?;
+            first_word_counts(word_totals, topic_given_word, topics.next_multiple_of(isa.lanes()))?;
         let (priors, mut weights, mut tokens) =
             (Priors::new(topics), counts.clone(), vec![0.0; topics]);
         for row in weights.flat_mut::<f32>().chunks_mut(counts.stride()) {
@@ -130,44 +121,6 @@ impl Refinement {
     /// For each pass so far, the mean log probability of a token given all the others.
     pub fn objective(&self) -> &[f64] {
         &self.objective
-    }
-
-    /// Why to stop now, or `None` to go on. Once the priors are being learned, the tolerance is held
-    /// against the mean change over the last five passes in the objective, and in `0.04 ln Σα`.
-    pub fn status(&self, stop: StopRule) -> Option<Status> {
-        let change = |trace: &[f64]| {
-            let learning = trace.get(self.priors.warm_up..).unwrap_or_default();
-            learning.last_chunk::<{ WINDOW + 1 }>().map_or(f64::INFINITY, |last| {
-                last.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>() / WINDOW as f64
-            })
-        };
-        let measure = change(&self.objective).max(PRIOR_WEIGHT * change(&self.log_concentrations));
-        stop.status(self.objective.len(), measure)
-    }
-
-    /// Makes passes over shards that are all in memory until `stop` is met.
-    pub fn run(
-        &mut self,
-        shards: &mut [Shard],
-        stop: StopRule,
-        observer: &dyn Observer,
-    ) -> Result<Report> {
-        stop.check()?;
-        self.priors.fit_into(stop.max_iterations);
-        let mut summary = self.empty_summary();
-        let status = loop {
-            if let Some(status) = self.status(stop) {
-                break status;
-            }
-            observer.step("refining", self.objective.len(), stop.max_iterations)?;
-            shards.iter_mut().try_for_each(|shard| self.summarise(shard, &mut summary))?;
-            self.solve(&mut summary)?;
-        };
-        let iterations = self.objective.len();
-        let warnings = (status == Status::IterationLimit)
-            .then(|| format!("the likelihood had not settled after {iterations} passes"));
-        let (objective, warnings) = (self.objective.clone(), warnings.into_iter().collect());
-        Ok(Report { status, iterations, objective, warnings })
     }
 
     /// A summary of no documents.
@@ -299,33 +252,6 @@ impl Refinement {
             *state = DocumentState { owner: self.identity.clone(), ahead: counts.clone(), counts };
         }
     }
-}
-
-/// Each word's total, shared out among the topics.
-fn first_counts(
-    word_totals: &[f64],
-    topic_given_word: MatRef<'_, f64>,
-    stride: usize,
-) -> Result<Rows> {
-    let (words, topics) = topic_given_word.shape();
-    let mut counts = Rows::<f32>::zeros(words, stride);
-    let stripes = counts
-        .flat_mut::<f32>()
-        .par_chunks_mut(STRIPE * stride)
-        .zip(word_totals.par_chunks(STRIPE));
-    stripes.enumerate().try_for_each(|(stripe, (rows, totals))| {
-        for topic in 0..topics {
-            let shares = topic_given_word.col(topic).subrows(stripe * STRIPE, totals.len());
-            for ((row, total), share) in rows.chunks_mut(stride).zip(totals).zip(shares.iter()) {
-                if !(0.0..=1.0).contains(share) {
-                    return Err(Error::Data("P(topic | word) must be from 0 to 1".into()));
-                }
-                row[topic] = (total * ((1.0 - BLEND) * share + BLEND / topics as f64)) as f32;
-            }
-        }
-        Ok(())
-    })?;
-    Ok(counts)
 }
 
 /// All but the whole token, unless topics have so few that most words occur once. Left out of its own
