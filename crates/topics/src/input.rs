@@ -7,6 +7,7 @@ use rankwise_text::Vocabulary;
 
 use crate::TopicModel;
 use crate::corpus::{check_counts, entries};
+use crate::model::check_vocabulary;
 
 impl TopicModel {
     /// The counts of the model's words in raw text, found as in the training text, and any warnings.
@@ -17,12 +18,7 @@ impl TopicModel {
     /// Moves counts over other `words` into the model's columns, by name. Unknown words are left out.
     pub fn align<'a>(&self, counts: impl Into<CsrView<'a>>, words: &[String]) -> Result<Csr> {
         let (counts, ours) = (counts.into(), self.names("named words")?.words());
-        if words.len() != counts.ncols() {
-            let (named, columns) = (words.len(), counts.ncols());
-            return Err(Error::Data(format!(
-                "{named} words were named, but the counts have {columns}"
-            )));
-        }
+        check_vocabulary(words, counts.ncols())?;
         let columns: HashMap<&String, usize> =
             ours.iter().enumerate().rev().map(|(i, word)| (word, i)).collect();
         // A word in its own place stays there, even if the vocabulary has it twice.

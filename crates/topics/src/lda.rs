@@ -137,7 +137,7 @@ impl<'a> Lda<'a> {
         let counts = counts.into();
         self.stop.check()?;
         self.check_size(counts)?;
-        vocabulary.map(|vocabulary| check_vocabulary(vocabulary, counts.ncols())).transpose()?;
+        vocabulary.map_or(Ok(()), |named| check_vocabulary(named.words(), counts.ncols()))?;
         let corpus = Corpus::new(counts)?;
         self.check_words(&corpus)?;
         let given = self.given_anchors(&corpus, vocabulary)?;
@@ -148,7 +148,7 @@ impl<'a> Lda<'a> {
         report.warnings.extend(model.unknown_documents(counts));
         let model =
             TopicModel { vocabulary: vocabulary.cloned(), ..model.sorted_by_size(given.len()) };
-        Ok(Fit { model: model.with_word_shares(), report })
+        Ok(Fit { model, report })
     }
 
     fn learn(&self, corpus: &Corpus<'_>, given: &[usize]) -> Result<Fit<TopicModel>> {

@@ -79,7 +79,7 @@ impl TopicModel {
 
     /// Names the words.
     pub fn with_vocabulary(self, vocabulary: Vocabulary) -> Result<Self> {
-        check_vocabulary(&vocabulary, self.word_count())?;
+        check_vocabulary(vocabulary.words(), self.word_count())?;
         Ok(Self { vocabulary: Some(vocabulary), ..self })
     }
 
@@ -140,7 +140,8 @@ impl TopicModel {
                 row.swap(place, next);
             }
         }
-        self
+        // Summed in the new order, as they will be when the model is loaded.
+        self.with_word_shares()
     }
 
     pub(crate) fn with_word_shares(mut self) -> Self {
@@ -152,8 +153,8 @@ impl TopicModel {
     }
 }
 
-pub(crate) fn check_vocabulary(vocabulary: &Vocabulary, words: usize) -> Result<()> {
-    match vocabulary.words().len() {
+pub(crate) fn check_vocabulary(vocabulary: &[String], words: usize) -> Result<()> {
+    match vocabulary.len() {
         named if named == words => Ok(()),
         named => Err(Error::Data(format!(
             "the vocabulary has {named} words, but the counts have {words}"
