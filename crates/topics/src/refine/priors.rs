@@ -13,6 +13,10 @@ const WARM_UP: usize = 8;
 /// all topics are the same. So it may have only this part of a typical document's or topic's weight.
 const CEILING: f64 = 1.0 / 3.0;
 
+/// Shared among many topics, a short document's ceiling would tie it to one of them. So the ceiling may
+/// rise to this much a topic, up to the document's own weight.
+const ROOM_PER_TOPIC: f64 = 0.05;
+
 /// The range that each prior weight is held in.
 const RANGE: (f64, f64) = (1e-6, 1e3);
 
@@ -45,7 +49,9 @@ impl Priors {
     /// Takes one step of Minka's fixed point for α after the given number of passes, and brings in the
     /// next β.
     pub fn advance(&mut self, documents: &DocumentSums, passes: usize) {
-        let ceiling = CEILING * (documents.log_lengths / documents.count).exp();
+        let length = (documents.log_lengths / documents.count).exp();
+        let room = (ROOM_PER_TOPIC * self.alpha.len() as f64).min(length);
+        let ceiling = (CEILING * length).max(room);
         if passes <= self.warm_up {
             let even = ceiling / self.alpha.len() as f64;
             self.alpha.fill(held(even));
