@@ -20,6 +20,17 @@ pub enum Error {
     /// The data cannot be used; the text names the place and the cause.
     #[error("{0}")]
     Data(String),
+    /// One entry of a matrix cannot be used. A front that knows the matrix's file can name the place
+    /// in its terms.
+    #[error("row {}, column {} {fault}", row + 1, column + 1)]
+    Entry {
+        /// Its row, from 0.
+        row: usize,
+        /// Its column, from 0.
+        column: usize,
+        /// What is wrong, as in "is infinite".
+        fault: String,
+    },
     /// Stored parts do not make up a model.
     #[error("not a usable model: {0}")]
     Model(String),

@@ -7,6 +7,8 @@
 
 mod error;
 mod fit;
+mod memory;
+mod names;
 mod observer;
 mod parts;
 mod random;
@@ -15,6 +17,8 @@ pub mod summary;
 
 pub use error::{Error, Result};
 pub use fit::{Fit, Report, Status, StopRule};
+pub use memory::check_memory;
+pub use names::Names;
 pub use observer::{Observer, Progress, Silent};
 pub use parts::{Part, Parts, Persist};
 pub use random::{Stream, stream};

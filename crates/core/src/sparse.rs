@@ -57,6 +57,11 @@ impl Csr {
         CsrView { columns: *columns, offsets, indices, values }
     }
 
+    /// The stored values, row after row, to change.
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        &mut self.values
+    }
+
     fn sort_and_merge(&mut self) {
         let mut row = Vec::new();
         let (mut read, mut written) = (0, 0);
@@ -113,6 +118,11 @@ impl<'a> CsrView<'a> {
     /// The number of stored entries.
     pub fn nnz(self) -> usize {
         self.offsets[self.nrows()] - self.offsets[0]
+    }
+
+    /// The stored values, row after row.
+    pub fn values(self) -> &'a [f64] {
+        &self.values[self.offsets[0]..self.offsets[self.nrows()]]
     }
 
     /// The columns and values of one row.

@@ -11,37 +11,41 @@ pub fn with_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) ->
 }
 
 /// Puts an estimator through the cases that every one must survive. `fit` takes data, k and a seed;
-/// `transform` applies a model.
+/// `transform` applies a model. `takes` lists what the estimator treats differently from most.
 ///
 /// It panics unless unusable input is refused, usable input gives finite numbers, the same seed gives
 /// the same model, a reloaded model behaves as the original, and a model with an array spoilt
 /// is refused. It returns each case's outcome, for a snapshot.
 pub fn battery<Model: Persist>(
+    takes: &[Takes],
+
     fit: impl Fn(CsrView<'_>, usize, u64) -> Result<Model>,
     transform: impl Fn(&Model, CsrView<'_>) -> Result<Vec<f64>>,
 ) -> String {
     use Expect::{Either, Refusal, Success};
     let spoilt = |value: f64| table(40, 12, |i, j, x| if (i, j) == (2, 3) { value } else { x });
     let usual = table(40, 12, |_, _, x| x);
+    let taken = |what, otherwise| if takes.contains(&what) { Success } else { otherwise };
+    let bad_k = taken(Takes::NoK, Refusal);
     let cases = [
         ("usual", usual.clone(), 3, Success),
         ("no rows", table(0, 12, |_, _, x| x), 2, Refusal),
         ("no columns", table(40, 0, |_, _, x| x), 2, Refusal),
-        ("NaN", spoilt(f64::NAN), 2, Refusal),
+        ("NaN", spoilt(f64::NAN), 2, taken(Takes::Missing, Refusal)),
         ("infinity", spoilt(f64::INFINITY), 2, Refusal),
         ("negative", spoilt(-1.0), 2, Either),
         ("one row", table(1, 12, |_, _, x| x), 1, Success),
         ("one column", table(40, 1, |_, _, x| x), 1, Success),
         ("constant", table(40, 12, |_, _, _| 2.0), 3, Success),
-        ("zeros", table(40, 12, |_, _, _| 0.0), 2, Either),
-        ("k of 0", usual.clone(), 0, Refusal),
+        ("zeros", table(40, 12, |_, _, _| 0.0), 2, taken(Takes::AnyScale, Either)),
+        ("k of 0", usual.clone(), 0, bad_k),
         ("k of every column", usual.clone(), 12, Success),
-        ("k too large", usual.clone(), 13, Refusal),
-        ("k absurd", usual.clone(), usize::MAX, Refusal),
-        ("scale 1e-150", table(40, 12, |_, _, x| x * 1e-150), 2, Either),
+        ("k too large", usual.clone(), 13, bad_k),
+        ("k absurd", usual.clone(), usize::MAX, bad_k),
+        ("scale 1e-150", table(40, 12, |_, _, x| x * 1e-150), 2, taken(Takes::AnyScale, Either)),
         ("scale 1e-9", table(40, 12, |_, _, x| x * 1e-9), 2, Success),
         ("scale 1e9", table(40, 12, |_, _, x| x * 1e9), 2, Success),
-        ("scale 1e150", table(40, 12, |_, _, x| x * 1e150), 2, Either),
+        ("scale 1e150", table(40, 12, |_, _, x| x * 1e150), 2, taken(Takes::AnyScale, Either)),
     ];
     let outcomes = cases.map(|(name, data, k, expect)| match fit(data.view(), k, 1) {
         Ok(model) => {
@@ -67,6 +71,17 @@ pub fn battery<Model: Persist>(
     assert!(transform(&model, table(2, 11, |_, _, x| x).view()).is_err(), "wrong width accepted");
     check_damage::<Model>(&model.to_parts());
     outcomes.join("\n")
+}
+
+/// What sets an estimator apart in the [`battery`].
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    /// NaN is a missing value.
+    Missing,
+    /// A matrix of zeros, or of entries near 1e-150 or 1e150, is fitted.
+    AnyScale,
+    /// It finds its own number of components, and is not given k.
+    NoK,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -23,6 +23,7 @@ fn rows(counts: &Csr) -> Vec<Vec<(u32, f64)>> {
 fn the_battery() {
     let [refined, moments] = [true, false].map(|refine| {
         battery(
+            &[],
             |counts, k, seed| Ok(Lda::new(k).seed(seed).refine(refine).fit(counts)?.model),
             |model: &TopicModel, counts| Ok(model.transform(counts)?.values().to_vec()),
         )

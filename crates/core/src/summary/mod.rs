@@ -1,6 +1,10 @@
 //! What a result has to say, as plain data. The terminal, JSON and HTML all show this one
 //! description, so it holds no drawing code.
 
+mod plot;
+
+pub use plot::{Axis, Chart, Gallery, Image, Mark, Plot, Scale, Trace};
+
 use crate::Report;
 
 /// The description of one result.
@@ -16,6 +20,8 @@ pub struct Summary {
     pub tables: Vec<Table>,
     /// Curves, drawn where there is room to draw.
     pub series: Vec<Series>,
+    /// Drawings, shown where there is room to draw.
+    pub plots: Vec<Plot>,
     /// The parts of a factorisation, to explore on a page.
     pub components: Option<Components>,
     /// What the reader should know before relying on the result.

@@ -1,0 +1,103 @@
+use faer::{Mat, MatRef};
+use rankwise_core::{Csr, CsrView};
+
+/// A borrowed matrix, dense in any layout or sparse.
+#[derive(Clone, Copy, Debug)]
+pub enum Matrix<'a> {
+    /// Every entry is stored.
+    Dense(MatRef<'a, f64>),
+    /// Entries that are not stored are zero.
+    Sparse(CsrView<'a>),
+}
+
+impl<'a> Matrix<'a> {
+    /// The numbers of rows and columns.
+    pub fn shape(self) -> (usize, usize) {
+        match self {
+            Self::Dense(dense) => dense.shape(),
+            Self::Sparse(sparse) => (sparse.nrows(), sparse.ncols()),
+        }
+    }
+
+    /// The row, column and value of each stored entry, row by row.
+    pub fn entries(self) -> impl Iterator<Item = (usize, usize, f64)> + 'a {
+        (0..self.shape().0).flat_map(move |i| self.row(i).map(move |(j, value)| (i, j, value)))
+    }
+
+    /// The column and value of each stored entry of one row.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn row(self, row: usize) -> impl Iterator<Item = (usize, f64)> + 'a {
+        use rayon::iter::Either::{Left, Right};
+        match self {
+            Self::Dense(dense) => Left(dense.row(row).iter().copied().enumerate()),
+            Self::Sparse(sparse) => {
+                let (columns, values) = sparse.row(row);
+                Right(columns.iter().zip(values).map(|(&column, &value)| (column as usize, value)))
+            }
+        }
+    }
+
+    /// A range of rows, without copying.
+    ///
+    /// # Panics
+    /// If the range passes the last row.
+    pub fn slice_rows(self, rows: std::ops::Range<usize>) -> Self {
+        match self {
+            Self::Dense(dense) => Self::Dense(dense.get(rows, ..)),
+            Self::Sparse(sparse) => Self::Sparse(sparse.slice_rows(rows)),
+        }
+    }
+
+    /// Folds the stored values, a run at a time and in parallel, starting each share of the work from
+    /// `A::default()`. The order is that of memory, and does not depend on the number of threads.
+    pub fn fold_values<A: Default + Send>(
+        self,
+        fold: impl Fn(A, &[f64]) -> A + Sync,
+        merge: impl Fn(A, A) -> A,
+    ) -> A {
+        use rayon::prelude::*;
+        const SHARE: usize = 1 << 16;
+        let parts: Vec<A> = match self {
+            Self::Sparse(sparse) => {
+                sparse.values().par_chunks(SHARE).map(|run| fold(A::default(), run)).collect()
+            }
+            Self::Dense(dense) => {
+                let by_rows = dense.col_stride() == 1 && dense.ncols() > 1;
+                let lines = if by_rows { dense.transpose() } else { dense };
+                let shares = lines.par_col_chunks(SHARE.div_ceil(lines.nrows().max(1)));
+                let fold_line = |sum, line: faer::ColRef<'_, f64>| match line.try_as_col_major() {
+                    Some(line) => fold(sum, line.as_slice()),
+                    None => fold(sum, &Vec::from_iter(line.iter().copied())),
+                };
+                shares.map(|share| share.col_iter().fold(A::default(), fold_line)).collect()
+            }
+        };
+        parts.into_iter().fold(A::default(), merge)
+    }
+}
+
+impl<'a> From<MatRef<'a, f64>> for Matrix<'a> {
+    fn from(dense: MatRef<'a, f64>) -> Self {
+        Self::Dense(dense)
+    }
+}
+
+impl<'a> From<&'a Mat<f64>> for Matrix<'a> {
+    fn from(dense: &'a Mat<f64>) -> Self {
+        Self::Dense(dense.as_ref())
+    }
+}
+
+impl<'a> From<CsrView<'a>> for Matrix<'a> {
+    fn from(sparse: CsrView<'a>) -> Self {
+        Self::Sparse(sparse)
+    }
+}
+
+impl<'a> From<&'a Csr> for Matrix<'a> {
+    fn from(sparse: &'a Csr) -> Self {
+        Self::Sparse(sparse.view())
+    }
+}
