@@ -8,6 +8,11 @@ use serde::Serialize;
 /// Magnitudes that are written without an exponent.
 pub const POSITIONAL: Range<f64> = 1e-4..1e12;
 
+/// Numbers that are at least this share of their column's largest, and of 1, need no exponent.
+const LEAST_POSITIONAL_SHARE: f64 = 1e-6;
+/// The most decimals that a few small numbers can ask of their whole column.
+const MOST_SHARED_DECIMALS: usize = 3;
+
 /// What a column holds, which decides how it is aligned and whether it may wrap.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +26,7 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct ColumnFormat {
     pub kind: Kind,
+    /// The decimals that its numbers share, or none if all take an exponent.
     decimals: Option<usize>,
 }
 
@@ -38,23 +44,34 @@ impl ColumnFormat {
             match cell {
                 Value::List(_) | Value::Record(_) => kind = Kind::List,
                 Value::Text(_) if kind == Kind::Number => kind = Kind::Text,
-                Value::Number(x) if POSITIONAL.contains(&x.abs()) => magnitudes.push(x.abs()),
+                Value::Number(x) if x.is_finite() && *x != 0.0 => magnitudes.push(x.abs()),
                 _ => {}
             }
         }
-        // Shared decimals line the points up; the median keeps an outlier from choosing them.
         magnitudes.sort_by(f64::total_cmp);
-        let median = magnitudes.get(magnitudes.len().saturating_sub(1) / 2);
-        Self { kind, decimals: median.map(|&median| decimals_for(median)) }
+        Self { kind, decimals: shared_decimals(&magnitudes) }
     }
 
     /// The text of one cell.
     pub fn cell(&self, cell: &Value) -> String {
         match (cell, self.decimals) {
             (Value::Number(x), Some(decimals)) => number(*x, decimals),
+            (Value::Number(x), None) => with_aligned_exponent(*x),
             _ => value(cell),
         }
     }
+}
+
+/// Decimals that line up the points of these rising magnitudes, unless they need exponents.
+fn shared_decimals(magnitudes: &[f64]) -> Option<usize> {
+    let (Some(&least), Some(&largest)) = (magnitudes.first(), magnitudes.last()) else {
+        return Some(0);
+    };
+    // The median keeps an outlier from choosing them.
+    let median = magnitudes[(magnitudes.len() - 1) / 2];
+    let for_least = decimals_giving(2, least).min(MOST_SHARED_DECIMALS);
+    (POSITIONAL.contains(&largest) && least >= largest.max(1.0) * LEAST_POSITIONAL_SHARE)
+        .then(|| decimals_for(median).max(for_least))
 }
 
 /// A value on its own, rounded, on one line.
@@ -62,7 +79,9 @@ pub fn value(shown: &Value) -> String {
     match shown {
         Value::Missing => "–".into(),
         Value::Count(count) => grouped(&count.to_string()),
-        Value::Number(x) => number(*x, decimals_for(x.abs())),
+        Value::Number(x) if POSITIONAL.contains(&x.abs()) => number(*x, decimals_for(x.abs())),
+        Value::Number(x) if *x == 0.0 => "0".into(),
+        Value::Number(x) => format!("{x:.2e}"),
         Value::Share(share) => percentage(*share),
         Value::Text(text) => plain(text),
         Value::List(items) => {
@@ -97,35 +116,54 @@ pub fn plain(text: &str) -> String {
     line
 }
 
-/// A number with these decimals, or with an exponent where they would hide it.
+/// A number on its own, with no decimals if it is whole.
+pub fn brief(x: f64) -> String {
+    if x.fract() == 0.0 && x.abs() < POSITIONAL.end { number(x, 0) } else { value(&x.into()) }
+}
+
+/// A number with these decimals, or with as many more as its first digit needs.
 pub fn number(x: f64, decimals: usize) -> String {
-    let shows_a_digit = x.abs() * 10f64.powi(decimals as i32) > 0.5;
     if !x.is_finite() {
-        x.to_string()
-    } else if x == 0.0 || (shows_a_digit && POSITIONAL.contains(&x.abs())) {
-        let sign = if x < 0.0 { "-" } else { "" };
-        format!("{sign}{}", grouped(&format!("{:.decimals$}", x.abs())))
-    } else {
-        format!("{x:.2e}")
+        return x.to_string();
+    }
+    let is_hidden = x != 0.0 && x.abs() * 10f64.powi(decimals as i32) <= 0.5;
+    let decimals = if is_hidden { decimals_giving(1, x.abs()) } else { decimals };
+    let sign = if x < 0.0 { "-" } else { "" };
+    format!("{sign}{}", grouped(&format!("{:.decimals$}", x.abs())))
+}
+
+/// As in `1.250e+03`, so that the points of a column line up.
+fn with_aligned_exponent(x: f64) -> String {
+    match format!("{x:.3e}").split_once('e') {
+        Some((digits, exponent)) if x != 0.0 => {
+            let sign = if exponent.starts_with('-') { '-' } else { '+' };
+            format!("{digits}e{sign}{:0>2}", exponent.trim_start_matches('-'))
+        }
+        _ => number(x, 0),
     }
 }
 
 /// Decimals that give four significant digits, or three below 1.
 fn decimals_for(magnitude: f64) -> usize {
-    if !POSITIONAL.contains(&magnitude) {
-        return 0;
-    }
-    let digits = if magnitude < 1.0 { 3.0 } else { 4.0 };
-    (digits - 1.0 - magnitude.log10().floor()).max(0.0) as usize
+    decimals_giving(if magnitude < 1.0 { 3 } else { 4 }, magnitude)
 }
 
+fn decimals_giving(digits: u8, magnitude: f64) -> usize {
+    (f64::from(digits) - 1.0 - magnitude.log10().floor()) as usize
+}
+
+/// A percentage that reads as none or as all only if it is.
 fn percentage(share: f64) -> String {
-    if !share.is_finite() {
-        share.to_string()
-    } else if share > 0.0 && share < 0.0005 {
-        "<0.1%".into()
-    } else {
-        format!("{:.1}%", 100.0 * share)
+    let percent = 100.0 * share;
+    let shortfall = 100.0 - percent;
+    match percent {
+        _ if !percent.is_finite() => share.to_string(),
+        0.0 => "0.0%".into(),
+        0.0..0.001 => "<0.001%".into(),
+        -0.001..0.0 => ">-0.001%".into(),
+        // A smaller shortfall is the rounding error of a sum.
+        _ if (1e-10..0.05).contains(&shortfall) => ">99.9%".into(),
+        _ => format!("{percent:.*}%", decimals_giving(1, percent.abs()).max(1)),
     }
 }
 

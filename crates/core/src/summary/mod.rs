@@ -18,8 +18,6 @@ pub struct Summary {
     pub details: Vec<(String, Value)>,
     /// Tables, shown everywhere.
     pub tables: Vec<Table>,
-    /// Curves, drawn where there is room to draw.
-    pub series: Vec<Series>,
     /// Drawings, shown where there is room to draw.
     pub plots: Vec<Plot>,
     /// The parts of a factorisation, to explore on a page.
@@ -142,19 +140,6 @@ impl Column {
     pub fn new(key: &str, label: &str, meaning: &str) -> Self {
         Self { key: key.into(), label: label.into(), meaning: meaning.into() }
     }
-}
-
-/// A curve through points.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Series {
-    /// What the curve shows.
-    pub title: String,
-    /// The horizontal quantity.
-    pub x_label: String,
-    /// The vertical quantity.
-    pub y_label: String,
-    /// Points in drawing order.
-    pub points: Vec<[f64; 2]>,
 }
 
 /// Components that each weigh a shared set of terms, as topics weigh words.

@@ -1,29 +1,37 @@
 //! The summary as one self-contained page.
 
+mod axis;
 mod chart;
 mod explorer;
+mod gallery;
 mod map;
 mod table;
+mod thin;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use minijinja::{Environment, UndefinedBehavior, Value, context, value::Serde};
-use rankwise_core::Summary;
+use rankwise_core::summary::{Plot, Summary};
 use sha2::{Digest, Sha256};
 
 use crate::display;
-use chart::Chart;
+use chart::ChartView;
 use explorer::Explorer;
+use gallery::GalleryView;
 use table::TableView;
 
 /// The `.html` in these names turns escaping on.
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 5] = [
     ("page.html", include_str!("../../assets/page.html")),
     ("explorer.html", include_str!("../../assets/explorer.html")),
     ("table.html", include_str!("../../assets/table.html")),
     ("chart.html", include_str!("../../assets/chart.html")),
+    ("gallery.html", include_str!("../../assets/gallery.html")),
 ];
-const STYLES: [&str; 2] =
-    [include_str!("../../assets/page.css"), include_str!("../../assets/explorer.css")];
+const STYLES: [&str; 3] = [
+    include_str!("../../assets/page.css"),
+    include_str!("../../assets/plots.css"),
+    include_str!("../../assets/explorer.css"),
+];
 const SORT_SCRIPT: &str = include_str!("../../assets/sort.js");
 const EXPLORER_SCRIPT: &str = concat!(
     include_str!("../../assets/explorer.js"),
@@ -31,7 +39,7 @@ const EXPLORER_SCRIPT: &str = concat!(
     include_str!("../../assets/controls.js"),
 );
 
-/// A page with the title, figures, warnings, an explorer of the components, tables and charts.
+/// A page with the title, figures, warnings, an explorer of the components, tables and plots.
 ///
 /// It needs no network, and the same summary gives the same bytes.
 pub fn html(summary: &Summary) -> String {
@@ -52,7 +60,10 @@ fn render(summary: &Summary) -> Result<String, minijinja::Error> {
         .map(|figure| (&figure.label, display::value(&figure.value)))
         .collect();
     let tables: Vec<_> = summary.tables.iter().map(|t| TableView::new(t, components)).collect();
-    let charts: Vec<_> = summary.series.iter().filter_map(Chart::new).collect();
+    let plots = summary.plots.iter().map(|plot| match plot {
+        Plot::Chart(chart) => context! { chart => Serde(ChartView::new(chart)) },
+        Plot::Gallery(gallery) => context! { gallery => Serde(GalleryView::new(gallery)) },
+    });
     let scripts = [SORT_SCRIPT, components.map_or("", |_| EXPLORER_SCRIPT)];
 
     environment.get_template("page.html")?.render(context! {
@@ -61,7 +72,7 @@ fn render(summary: &Summary) -> Result<String, minijinja::Error> {
         warnings => Serde(&summary.warnings),
         explorer => Serde(components.map(Explorer::new)),
         tables => Serde(tables),
-        charts => Serde(charts),
+        plots => plots.collect::<Vec<_>>(),
         style => inline(&STYLES),
         script => inline(&scripts),
     })

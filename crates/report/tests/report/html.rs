@@ -1,14 +1,9 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
-use rankwise_core::summary::{Component, Components, Series, Summary};
+use rankwise_core::summary::{Component, Components, Summary};
 use rankwise_report::html;
 use sha2::{Digest, Sha256};
 
-use crate::sample;
-
-/// Every stretch of `page` between `start` and the next `end`.
-fn between<'a>(page: &'a str, start: &str, end: &str) -> Vec<&'a str> {
-    page.split(start).skip(1).map(|rest| rest.split_once(end).unwrap().0).collect()
-}
+use crate::{between, sample};
 
 /// The centre and radius of each circle on the map of components with these sizes and positions.
 fn circles(items: impl IntoIterator<Item = (f64, [f64; 2])>) -> Vec<[f64; 3]> {
@@ -29,14 +24,11 @@ fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
-fn chart(points: &[[f64; 2]]) -> String {
-    let series = vec![Series { points: points.to_vec(), ..Series::default() }];
-    between(&html(&Summary { series, ..Summary::default() }), "<main>", "</main>")[0].to_owned()
-}
-
 #[test]
 fn the_page_holds_every_part() {
     let page = html(&sample::saying("word"));
+    // The bytes of an image depend on the compressor.
+    let page = page.replace(between(&page, "base64,", "\"")[0], "…");
     insta::assert_snapshot!(between(&page, "<body>", "</main>")[0]);
 }
 
@@ -98,32 +90,4 @@ fn no_circle_hides_another() {
             }
         }
     }
-}
-
-#[test]
-fn a_line_breaks_where_a_point_is_not_finite() {
-    let chart = chart(&[[0.0, 0.0], [1.0, 5.0], [2.0, f64::NAN], [3.0, 2.0], [4.0, 1.0]]);
-    let lines = between(&chart, "points=\"", " \"");
-    assert_eq!(lines, ["0.0,100.0 25.0,0.0", "75.0,60.0 100.0,80.0"]);
-    assert!(chart.contains("not finite: 1"));
-}
-
-#[test]
-fn ticks_are_round_and_distinct_at_any_scale() {
-    let ranges = [
-        [2288.0, 2510.0],
-        [-9.35, -8.33],
-        [7.0, 7.0],
-        [0.0, 0.0],
-        [0.3, 0.1 + 0.2],
-        [1.000_001, 1.000_003],
-        [1e-9, 1.2e-8],
-        [f64::MIN, f64::MAX],
-        [f64::NAN, f64::NAN],
-    ];
-    let ticks = ranges.map(|[low, high]| {
-        let chart = chart(&[[1.0, low], [2.0, high]]);
-        format!("{low:?} to {high:?}: {}", between(&chart, "\"end\">", "<").join("  "))
-    });
-    insta::assert_snapshot!(ticks.join("\n"));
 }

@@ -1,7 +1,8 @@
 //! Summaries to render.
 
 use rankwise_core::summary::{
-    Column, Component, Components, Example, Series, Summary, Table, Term, Value,
+    Axis, Chart, Column, Component, Components, Example, Gallery, Image, Mark, Plot, Scale,
+    Summary, Table, Term, Trace, Value,
 };
 
 /// A table whose columns are keyed and labelled by `names`.
@@ -46,12 +47,21 @@ pub fn saying(text: &str) -> Summary {
     summary.tables[0].columns[0].meaning = text.into();
     summary.figure("figure", text, text);
     summary.warnings.push(text.into());
-    summary.series.push(Series {
+    let trace =
+        |mark| Trace { labels: vec![text.into()], ..Trace::numbered(text, mark, [2.0, 3.0]) };
+    summary.plots.push(Plot::Chart(Chart {
         title: text.into(),
-        x_label: text.into(),
-        y_label: text.into(),
-        points: vec![[1.0, 2.0]],
-    });
+        caption: text.into(),
+        x: Axis { label: text.into(), scale: Scale::Categories(vec![text.into(); 2]) },
+        y: Axis::linear(text),
+        traces: [Mark::Bars, Mark::Line, Mark::Dots].map(trace).into(),
+    }));
+    summary.plots.push(Plot::Gallery(Gallery {
+        title: text.into(),
+        caption: text.into(),
+        shared_range: false,
+        images: vec![Image { name: text.into(), width: 1, values: vec![1.0] }],
+    }));
     summary.components = Some(Components {
         noun: text.into(),
         term_noun: text.into(),
@@ -69,4 +79,10 @@ pub fn saying(text: &str) -> Summary {
         initial_step: 0,
     });
     summary
+}
+
+/// The main part of the page that shows this plot alone.
+pub fn drawn(plot: Plot) -> String {
+    let page = rankwise_report::html(&Summary { plots: vec![plot], ..Summary::default() });
+    crate::between(&page, "<main>", "</main>")[0].to_owned()
 }

@@ -56,3 +56,19 @@ fn a_cell_wider_than_any_terminal_is_kept() {
         assert_eq!(text(&summary, width).matches('z').count(), 70_000);
     }
 }
+
+#[test]
+fn no_number_or_share_is_rounded_to_nothing_or_to_all() {
+    let shares = [1.0 - f64::EPSILON, 0.9999, 0.0006, 2e-5, 1e-14, -1e-9];
+    let numbers = [
+        [1234.5, 87.0, 0.52, 3.1e-4, 1e-14, 0.0],
+        [2.5e150, 1.125e150, 1e150, 9.9e149, 3e149, -1e149],
+        [900.0, 512.25, 300.0, 120.0, 1.4, 0.06],
+        [0.306, 0.25, 0.18, 0.0042, 0.000_03, -0.000_2],
+    ];
+    let row = |row: usize| {
+        numbers.iter().map(|column| column[row].into()).chain([Value::Share(shares[row])]).collect()
+    };
+    let names = ["spread", "huge", "falling", "coherence", "share"];
+    insta::assert_snapshot!(text(&sample::of_table(&names, (0..6).map(row).collect()), None));
+}

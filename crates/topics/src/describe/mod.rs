@@ -3,7 +3,7 @@
 mod explorer;
 mod map;
 
-use rankwise_core::summary::{Column, Series, Table, Value};
+use rankwise_core::summary::{Axis, Chart, Column, Mark, Plot, Table, Trace, Value};
 use rankwise_core::{CsrView, Error, Report, Result, Summary};
 
 use crate::choose::MOST_HELD_OUT;
@@ -116,7 +116,7 @@ impl TopicModel {
         }
         if let Some(report) = description.report {
             summary.add_report(report);
-            summary.series.extend(likelihood_by_pass(report));
+            summary.plots.extend(likelihood_by_pass(report));
         }
         summary.components =
             description.explorer.then(|| explorer::components(self, description)).transpose()?;
@@ -184,22 +184,24 @@ fn add_candidates(summary: &mut Summary, candidates: &[Candidate]) {
         columns,
         candidates.iter().map(row).collect(),
     ));
-    summary.series.push(Series {
+    let points = candidates.iter().map(|c| [c.topics as f64, c.perplexity]).collect();
+    summary.plots.push(Plot::Chart(Chart {
         title: "Held-out perplexity".into(),
-        x_label: "Topics".into(),
-        y_label: "Perplexity".into(),
-        points: candidates.iter().map(|c| [c.topics as f64, c.perplexity]).collect(),
-    });
+        x: Axis::linear("Topics"),
+        y: Axis::linear("Perplexity"),
+        traces: vec![Trace { points, ..Trace::default() }],
+        ..Chart::default()
+    }));
 }
 
-fn likelihood_by_pass(report: &Report) -> Option<Series> {
-    (!report.objective.is_empty()).then(|| Series {
-        title: "Refinement".into(),
-        x_label: "Pass".into(),
-        y_label: "Log probability of a token".into(),
-        points: (1..)
-            .zip(&report.objective)
-            .map(|(pass, &value)| [f64::from(pass), value])
-            .collect(),
+fn likelihood_by_pass(report: &Report) -> Option<Plot> {
+    (!report.objective.is_empty()).then(|| {
+        Plot::Chart(Chart {
+            title: "Refinement".into(),
+            x: Axis::linear("Pass"),
+            y: Axis::linear("Log probability of a token"),
+            traces: vec![Trace::numbered("", Mark::Line, report.objective.iter().copied())],
+            ..Chart::default()
+        })
     })
 }
