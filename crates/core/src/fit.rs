@@ -17,6 +17,8 @@ pub enum Status {
     Converged,
     /// The iterations ran out first.
     IterationLimit,
+        /// The tolerance was not met, and more iterations would not meet it.
+    Stalled,
     /// The method has a fixed number of steps, and took them.
     Direct,
 }
@@ -27,6 +29,7 @@ impl Status {
         match self {
             Self::Converged => "converged",
             Self::IterationLimit => "iteration_limit",
+            Self::Stalled => "stalled",
             Self::Direct => "direct",
         }
     }

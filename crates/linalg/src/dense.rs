@@ -1,11 +1,29 @@
 //! Dense products. The work is cut by shape alone and each piece runs on one thread, so the bits
 //! do not depend on how many threads there are.
 
-use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
+use faer::linalg::matmul::{matmul, triangular};
+use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
-/// Below this many multiplications a product is not worth sharing out.
-const PIECE_WORK: usize = 1 << 21;
+/// `f32` or `f64`.
+pub trait Real: RealField + Copy {
+    #[doc(hidden)]
+    fn multiply(product: Product<'_, Self>, pieces: usize);
+}
+
+// These two bodies keep faer's generics from being compiled again in every calling crate.
+impl Real for f32 {
+    fn multiply(product: Product<'_, Self>, pieces: usize) {
+        product.run(pieces);
+    }
+}
+
+impl Real for f64 {
+    fn multiply(product: Product<'_, Self>, pieces: usize) {
+        product.run(pieces);
+    }
+}
 
 /// The product `left · right`, in parallel.
 ///
@@ -13,45 +31,139 @@ const PIECE_WORK: usize = 1 << 21;
 /// If the inner dimensions differ.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
     let mut out = Mat::zeros(left.nrows(), right.ncols());
-    add_product(out.as_mut(), left, right, 1.0);
+    multiply(out.as_mut(), Accum::Replace, left, right, 1.0);
     out
 }
 
-/// The Gram matrix `columnsᵀ · columns`.
-pub fn gram(columns: MatRef<'_, f64>) -> Mat<f64> {
-    product(columns.transpose(), columns)
+/// Writes `factor · left · right` to `out`, or adds it, in parallel.
+///
+/// # Panics
+/// If the shapes do not agree.
+pub fn multiply<T: Real>(
+    out: MatMut<'_, T>,
+    accum: Accum,
+    left: MatRef<'_, T>,
+    right: MatRef<'_, T>,
+    factor: T,
+) {
+    let pieces = pieces(left.nrows(), left.ncols(), right.ncols());
+    T::multiply(Product { out, accum, left, right, factor }, pieces);
 }
 
-/// `out += factor · left · right`.
-pub(crate) fn add_product(
-    mut out: MatMut<'_, f64>,
-    left: MatRef<'_, f64>,
-    right: MatRef<'_, f64>,
-    factor: f64,
+/// As [`multiply`], on the calling thread.
+pub fn multiply_serial<T: Real>(
+    out: MatMut<'_, T>,
+    accum: Accum,
+    left: MatRef<'_, T>,
+    right: MatRef<'_, T>,
+    factor: T,
 ) {
-    let (rows, inner, columns) = (left.nrows(), left.ncols(), right.ncols());
-    // A piece much shorter than this would spend its time packing the other operand.
-    let worth_halving = |length: usize| length >= 512;
-    if rows.saturating_mul(inner).saturating_mul(columns) < PIECE_WORK
-        || !worth_halving(rows.max(inner).max(columns))
-    {
-        matmul(out, Accum::Add, left, right, factor, Par::Seq);
-    } else if inner > rows.max(columns) {
-        let ((left_a, left_b), (right_a, right_b)) =
-            (left.split_at_col(inner / 2), right.split_at_row(inner / 2));
-        let ((), rest) = rayon::join(
-            || add_product(out.as_mut(), left_a, right_a, factor),
-            || product(left_b, right_b),
-        );
-        faer::zip!(out, &rest).for_each(|faer::unzip!(sum, term)| *sum += factor * term);
-    } else if rows >= columns {
-        let ((out_a, out_b), (left_a, left_b)) =
-            (out.split_at_row_mut(rows / 2), left.split_at_row(rows / 2));
+    T::multiply(Product { out, accum, left, right, factor }, 1);
+}
+
+/// The Gram matrix `columnsᵀ · columns`, for half the work of a [`product`].
+pub fn gram(columns: MatRef<'_, f64>) -> Mat<f64> {
+    let (rows, size) = columns.shape();
+    let mut out = Mat::zeros(size, size);
+    lower_gram(out.as_mut(), columns, pieces(size, rows, size.div_ceil(2)));
+    for j in 1..size {
+        for i in 0..j {
+            out[(i, j)] = out[(j, i)];
+        }
+    }
+    out
+}
+
+/// Takes from each column of `block` its part in the span of the orthonormal `basis`.
+pub(crate) fn project_out(block: MatMut<'_, f64>, basis: MatRef<'_, f64>) {
+    let overlap = product(basis.transpose(), block.as_ref());
+    multiply(block, Accum::Add, basis, overlap.as_ref(), -1.0);
+}
+
+/// How many pieces to cut a product into. Their size grows with their number, since each piece
+/// packs its own operands.
+fn pieces(rows: usize, inner: usize, columns: usize) -> usize {
+    // A thin product waits on memory, and takes as long as one eight wide.
+    let lengths = [rows, inner, columns].map(|length| length.next_multiple_of(8));
+    (lengths.into_iter().fold(1, usize::saturating_mul) >> 17).isqrt().min(64)
+}
+
+#[doc(hidden)]
+pub struct Product<'a, T> {
+    out: MatMut<'a, T>,
+    accum: Accum,
+    left: MatRef<'a, T>,
+    right: MatRef<'a, T>,
+    factor: T,
+}
+
+impl<T: Real> Product<'_, T> {
+    fn run(self, pieces: usize) {
+        let Self { mut out, accum, left, right, factor } = self;
+        let (rows, inner, columns) = (left.nrows(), left.ncols(), right.ncols());
+        let both = |a: Product<'_, T>, b: Product<'_, T>| {
+            rayon::join(|| a.run(pieces / 2), || b.run(pieces / 2));
+        };
+        if pieces < 2 {
+            matmul(out, accum, left, right, factor, Par::Seq);
+        } else if inner > 2 * rows.max(columns) {
+            let ((left, left_b), (right, right_b)) =
+                (left.split_at_col(half(inner)), right.split_at_row(half(inner)));
+            let mut rest = Mat::zeros(rows, columns);
+            both(
+                Product { out: out.as_mut(), accum, left, right, factor },
+                Product { out: rest.as_mut(), accum, left: left_b, right: right_b, factor },
+            );
+            out += rest;
+        } else if rows >= columns {
+            let ((out, out_b), (left, left_b)) =
+                (out.split_at_row_mut(half(rows)), left.split_at_row(half(rows)));
+            both(
+                Product { out, accum, left, right, factor },
+                Product { out: out_b, accum, left: left_b, right, factor },
+            );
+        } else {
+            let ((out, out_b), (right, right_b)) =
+                (out.split_at_col_mut(half(columns)), right.split_at_col(half(columns)));
+            both(
+                Product { out, accum, left, right, factor },
+                Product { out: out_b, accum, left, right: right_b, factor },
+            );
+        }
+    }
+}
+
+/// About half, in whole cache lines where the length allows.
+fn half(length: usize) -> usize {
+    if length >= 64 { (length / 2).next_multiple_of(16) } else { length / 2 }
+}
+
+fn lower_gram(mut out: MatMut<'_, f64>, columns: MatRef<'_, f64>, pieces: usize) {
+    let (rows, size) = columns.shape();
+    if pieces < 2 {
+        let (left, whole) = (columns.transpose(), Rectangular);
+        let (lower, accum) = (TriangularLower, Accum::Replace);
+        triangular::matmul(out, lower, accum, left, whole, columns, whole, 1.0, Par::Seq);
+    } else if rows > 4 * size {
+        let (top, bottom) = columns.split_at_row(half(rows));
+        let mut rest = Mat::zeros(size, size);
         rayon::join(
-            || add_product(out_a, left_a, right, factor),
-            || add_product(out_b, left_b, right, factor),
+            || lower_gram(out.as_mut(), top, pieces / 2),
+            || lower_gram(rest.as_mut(), bottom, pieces / 2),
         );
+        out += rest;
     } else {
-        add_product(out.transpose_mut(), right.transpose(), left.transpose(), factor);
+        let (first, last) = columns.split_at_col(half(size));
+        let (upper, _, out, lower) = out.split_at_mut(half(size), half(size));
+        let (accum, left) = (Accum::Replace, last.transpose());
+        let diagonal = || {
+            rayon::join(
+                || lower_gram(upper, first, pieces / 4),
+                || lower_gram(lower, last, pieces / 4),
+            )
+        };
+        rayon::join(diagonal, || {
+            Product { out, accum, left, right: first, factor: 1.0 }.run(pieces / 2)
+        });
     }
 }

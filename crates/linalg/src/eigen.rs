@@ -4,12 +4,16 @@ use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_
 use faer::{Mat, MatRef, Par};
 use rankwise_core::{Error, Result};
 
+use crate::scale::{scaled, unit_scale_of};
+use crate::signs::fix_signs;
+
 /// Eigenpairs of a symmetric matrix, largest value first.
 #[derive(Clone, Debug)]
 pub struct Eigen {
     /// The eigenvalues, in falling order.
     pub values: Vec<f64>,
-    /// One orthonormal column per value. Its entry of largest magnitude is positive.
+    /// One orthonormal column per value. Its entry of largest magnitude is positive; of tied entries,
+    /// the first.
     pub vectors: Mat<f64>,
 }
 
@@ -21,20 +25,13 @@ impl Eigen {
     }
 
     pub(crate) fn with_fixed_signs(values: Vec<f64>, mut vectors: Mat<f64>) -> Self {
-        for column in 0..values.len() {
-            let vector = vectors.col_as_slice_mut(column);
-            let largest =
-                vector.iter().fold(0.0, |a: f64, &b| if b.abs() > a.abs() { b } else { a });
-            if largest < 0.0 {
-                vector.iter_mut().for_each(|entry| *entry = -*entry);
-            }
-        }
+        fix_signs(vectors.as_mut(), None);
         Self { values, vectors }
     }
 }
 
-pub(crate) fn check_square(matrix: MatRef<'_, f64>) -> Result<()> {
-    match matrix.shape() {
+pub(crate) fn check_square(shape: (usize, usize)) -> Result<()> {
+    match shape {
         (rows, columns) if rows == columns => Ok(()),
         (rows, columns) => Err(Error::Data(format!("a {rows} × {columns} matrix is not square"))),
     }
@@ -43,22 +40,16 @@ pub(crate) fn check_square(matrix: MatRef<'_, f64>) -> Result<()> {
 /// Every eigenpair of a dense symmetric matrix, of which only the lower triangle is read. It costs
 /// O(n³).
 pub fn symmetric_eigen(matrix: MatRef<'_, f64>) -> Result<Eigen> {
-    check_square(matrix)?;
+    check_square(matrix.shape())?;
     let n = matrix.nrows();
-    if !matrix.is_all_finite() {
-        return Err(Error::Data("the matrix holds a value that is not finite".into()));
-    }
-    let scale = matrix.norm_max();
-    if scale == 0.0 {
+    let Some(scale) = unit_scale_of(matrix)? else {
         return Ok(Eigen { values: vec![0.0; n], vectors: Mat::identity(n, n) });
-    }
-    // At unit scale, squares neither overflow nor vanish.
-    let scaled = Mat::from_fn(n, n, |i, j| matrix[(i, j)] / scale);
+    };
     let (mut values, mut vectors) = (Diag::zeros(n), Mat::zeros(n, n));
     let scratch =
         self_adjoint_evd_scratch::<f64>(n, ComputeEigenvectors::Yes, Par::Seq, Default::default());
     self_adjoint_evd(
-        scaled.as_ref(),
+        scaled(matrix, scale).as_ref(),
         values.as_mut(),
         Some(vectors.as_mut()),
         Par::Seq,
@@ -66,6 +57,6 @@ pub fn symmetric_eigen(matrix: MatRef<'_, f64>) -> Result<Eigen> {
         Default::default(),
     )
     .map_err(|_| Error::Numerical("the eigenvalues did not converge".into()))?;
-    let falling = values.column_vector().iter().rev().map(|value| value * scale).collect();
+    let falling = values.column_vector().iter().rev().map(|value| value / scale).collect();
     Ok(Eigen::with_fixed_signs(falling, vectors.reverse_cols().to_owned()))
 }

@@ -1,34 +1,47 @@
 use faer::{Mat, MatRef};
-use rand::RngExt;
 use rankwise_core::{
-    Error, Fit, Observer, Report, Result, Silent, Status, StopRule, Stream, stream,
+    Error, Fit, Observer, Report, Result, Silent, Status, StopRule, check_memory, stream,
 };
 
-use crate::dense::add_product;
-use crate::{Eigen, SymmetricOperator, gram, product, symmetric_eigen};
+use crate::krylov::Krylov;
+use crate::{Eigen, SymmetricOperator, symmetric_eigen};
 
-/// Sixteen `f32` fill a cache line, so a sparse operator applies this many for the price of one.
-const BLOCK: usize = 16;
+/// Rounding in the operator hides the residual of a value smaller than this part of the largest.
+pub(crate) const REACH: f64 = 1e-5;
 
-/// The largest eigenpairs of a symmetric operator, by block Lanczos with full reorthogonalisation.
+/// The largest dimension at which a slow iteration gives way to the dense solver.
+const DENSE_RESCUE: usize = 4096;
+
+/// Extreme eigenpairs of a symmetric operator, by block Lanczos with full reorthogonalisation and thick
+/// restarts.
 ///
-/// It has converged when `‖Av − λv‖ ≤ tolerance · |λ|` for every pair, with `|λ|` taken as at least
-/// a thousandth of the largest. A value repeated often enough to fill the block restarts the solve
-/// with a wider one. A basis of m vectors costs O(nm) memory and O(nm² + m³) time; where m would
-/// come near n, the dense solver is used.
+/// It has converged when `‖Av − λv‖ ≤ tolerance · |λ|` for every pair, with `|λ|` taken as at least 1e-5
+/// of the largest. One more product checks that figure against the operator itself. A value repeated
+/// often enough to fill the block restarts the solve with a wider one.
+///
+/// For k pairs of dimension n it holds about 2k + 64 vectors, and a step costs one block product and
+/// O(nk). Where that basis would come near n, the dense solver is used.
 #[derive(Clone, Copy)]
 pub struct Lanczos<'a> {
     count: usize,
+    smallest: bool,
     seed: u64,
     stop: StopRule,
+    /// A residual below this is met, whatever the value.
+    noise: f64,
     observer: &'a dyn Observer,
 }
 
 impl<'a> Lanczos<'a> {
     /// Asks for the `count` algebraically largest pairs.
     pub fn new(count: usize) -> Self {
-        let stop = StopRule { max_iterations: 100 + count, tolerance: 1e-8 };
-        Self { count, seed: 0, stop, observer: &Silent }
+        let stop = StopRule { max_iterations: 10_000, tolerance: 1e-8 };
+        Self { count, smallest: false, seed: 0, stop, noise: 0.0, observer: &Silent }
+    }
+
+    /// Asks for the algebraically smallest pairs instead. They still come in falling order.
+    pub fn smallest(self) -> Self {
+        Self { smallest: true, ..self }
     }
 
     /// The seed of the starting block; 0 by default.
@@ -41,7 +54,7 @@ impl<'a> Lanczos<'a> {
         Self { stop: StopRule { tolerance, ..self.stop }, ..self }
     }
 
-    /// The most block products to take once the basis holds `count` vectors.
+    /// The most block products to take once the basis holds `count` vectors; 10,000 by default.
     pub fn max_iterations(self, max_iterations: usize) -> Self {
         Self { stop: StopRule { max_iterations, ..self.stop }, ..self }
     }
@@ -49,6 +62,11 @@ impl<'a> Lanczos<'a> {
     /// Hears of each block product.
     pub fn observer(self, observer: &'a dyn Observer) -> Self {
         Self { observer, ..self }
+    }
+
+    /// The same settings for `count` pairs of an operator whose products have errors of size `noise`.
+    pub(crate) fn retarget(self, count: usize, noise: f64) -> Self {
+        Self { count, noise, ..self }
     }
 
     /// Finds the pairs. The report's objective is the worst relative residual at each check.
@@ -60,165 +78,152 @@ impl<'a> Lanczos<'a> {
             return Err(Error::parameter("the number of eigenpairs", self.count, range));
         }
         self.stop.check()?;
-        let mut block = BLOCK;
+        if !self.smallest {
+            return self.largest(operator);
+        }
+        let Fit { model, report } = self.largest(&Negated(operator))?;
+        let values = model.values.iter().rev().map(|value| -value).collect();
+        Ok(Fit {
+            model: Eigen { values, vectors: model.vectors.reverse_cols().to_owned() },
+            report,
+        })
+    }
+
+    fn largest(&self, operator: &dyn SymmetricOperator) -> Result<Fit<Eigen>> {
+        let mut block = operator.block_width().max(2);
         while let Some(fit) = self.iterate(operator, block)? {
             if !self.may_hide_repeats(&fit.model.values, block) {
                 return Ok(fit);
             }
             block *= 2;
         }
-        let mut model = symmetric_eigen(operator.apply(Mat::identity(n, n).as_ref()).as_ref())?;
+        let mut model = symmetric_eigen(self.entries(operator)?.as_ref())?;
         model.truncate(self.count);
         Ok(Fit { model, report: Report::direct() })
     }
 
-    /// `None` if the basis would grow to where the dense solver is the cheaper.
+    fn entries(&self, operator: &dyn SymmetricOperator) -> Result<Mat<f64>> {
+        let n = operator.dimension();
+        check_memory("a dense eigenproblem", n, n.saturating_mul(4))?;
+        let mut entries = Mat::identity(n, n);
+        // An operator's own scratch space may grow with the width of the block.
+        let width = self.count.max(operator.block_width());
+        for start in (0..n).step_by(width) {
+            self.observer.step("finding eigenvectors", start / width, n.div_ceil(width))?;
+            let mut columns = entries.get_mut(.., start..n.min(start + width));
+            columns.copy_from(operator.apply(columns.as_ref()));
+        }
+        if (&entries - entries.transpose()).norm_max() > self.noise.max(1e-4 * entries.norm_max()) {
+            return Err(Error::Data("the operator is not symmetric".into()));
+        }
+        Ok(entries)
+    }
+
+    /// `None` if the dense solver is the cheaper.
     fn iterate(
         &self,
         operator: &dyn SymmetricOperator,
         block: usize,
     ) -> Result<Option<Fit<Eigen>>> {
-        let fewest_steps = self.count.div_ceil(block);
-        let most_steps = fewest_steps.saturating_add(self.stop.max_iterations);
-        // A check costs a dense solve, so none is made before it has a chance.
-        let mut steps = ((2 * self.count).div_ceil(block) + 2).min(most_steps);
-        let fits = |steps: usize| 3 * (steps + 1) * block <= 2 * operator.dimension();
-        if !fits(steps) {
+        let (n, count) = (operator.dimension(), self.count);
+        let capacity = (2 * count).next_multiple_of(block) + 8 * block;
+        if 3 * (capacity + block) > 2 * n {
             return Ok(None);
         }
-        let mut krylov = Krylov::new(operator.dimension(), block, stream(self.seed, 0))?;
+        check_memory("the Krylov basis", n, capacity + count + 6 * block)?;
+        let mut krylov = Krylov::new(n, block, capacity, stream(self.seed, 0))?;
+        let fewest_steps = count.div_ceil(block);
+        let most_steps = fewest_steps.saturating_add(self.stop.max_iterations);
+        // A check costs a dense solve, so none is made before it has a chance.
+        let mut next_check = (2 * count).div_ceil(block) + 2;
         let mut objective = Vec::new();
-        while fits(steps) {
-            krylov.reserve(steps);
-            while krylov.steps() < steps {
-                self.observer.step("finding eigenvectors", krylov.steps(), steps)?;
-                krylov.step(operator)?;
+        for steps in 1.. {
+            self.observer.step("finding eigenvectors", steps - 1, most_steps)?;
+            krylov.step(operator)?;
+            let full = krylov.size() + block > capacity;
+            if steps < next_check.min(most_steps) && !full {
+                continue;
             }
-            let (ritz, residual) = krylov.ritz_pairs(self.count)?;
+            let mut pairs = krylov.ritz_pairs()?;
+            let weights = self.weights(&pairs.values);
+            let residuals = krylov.residuals(pairs.vectors.subcols(0, count));
+            let relative =
+                residuals.col_iter().zip(&weights).map(|(r, weight)| r.norm_l2() * weight);
+            let residual = relative.fold(0.0, f64::max);
             objective.push(residual);
             if let Some(status) = self.stop.status(steps - fewest_steps, residual) {
-                let basis = krylov.basis.subcols(0, steps * block);
-                let vectors = product(basis, ritz.vectors.as_ref());
-                let warnings = (status == Status::IterationLimit).then(|| {
-                    format!("the eigenvectors' relative residual is still {residual:.1e}")
-                });
-                let warnings = warnings.into_iter().collect();
-                let report = Report { status, iterations: steps, objective, warnings };
-                return Ok(Some(Fit {
-                    model: Eigen::with_fixed_signs(ritz.values, vectors),
-                    report,
-                }));
+                pairs.truncate(count);
+                krylov.restart(&pairs);
+                let checked = residual.max(krylov.drift(operator, &weights));
+                let report = self.report(status, steps, objective, checked);
+                let model = Eigen::with_fixed_signs(pairs.values, krylov.into_vectors());
+                return Ok(Some(Fit { model, report }));
             }
-            steps = (steps + steps.div_ceil(5)).min(most_steps);
+            if n <= DENSE_RESCUE && steps * block > n {
+                break;
+            }
+            // Checks are spaced so that they cost a small part of the steps between them.
+            next_check = steps + (16 * krylov.size().pow(2)).div_ceil(n * block);
+            if full {
+                pairs.truncate(count + (capacity - count) / (3 * block) * block);
+                krylov.restart(&pairs);
+            }
         }
         Ok(None)
+    }
+
+    /// What each wanted pair's residual is multiplied by to make it relative.
+    fn weights(&self, values: &[f64]) -> Vec<f64> {
+        let largest = values[0].abs().max(values[values.len() - 1].abs());
+        let floor = (REACH * largest).max(self.noise / self.stop.tolerance).max(1e-300);
+        values[..self.count].iter().map(|value| value.abs().max(floor).recip()).collect()
+    }
+
+    /// The account of an iteration whose residual, once checked, is `residual`.
+    pub(crate) fn report(
+        &self,
+        status: Status,
+        iterations: usize,
+        objective: Vec<f64>,
+        residual: f64,
+    ) -> Report {
+        // The estimate that ends an iteration leaves rounding out, so the check allows a little more.
+        let met = residual <= 2.0 * self.stop.tolerance;
+        let status = if met || status == Status::IterationLimit { status } else { Status::Stalled };
+        let cause = match status {
+            Status::IterationLimit => Some("the iterations ran out"),
+            Status::Stalled => {
+                Some("the operator's products are not that exact, or not consistent")
+            }
+            _ => None,
+        };
+        let warn = |cause| format!("the relative residual is still {residual:.1e}: {cause}");
+        Report { status, iterations, objective, warnings: Vec::from_iter(cause.map(warn)) }
     }
 
     /// A block finds at most its own width in copies of one value. More copies matter only if a
     /// smaller value was returned in their place.
     fn may_hide_repeats(&self, values: &[f64], block: usize) -> bool {
-        let resolution = self.stop.tolerance.powi(2).max(1e-12);
-        let same = |a: f64, b: f64| a - b <= resolution * a.abs().max(1e-3 * values[0].abs());
+        let resolution = (10.0 * self.stop.tolerance).clamp(1e-12, 1e-3);
+        let floor = (REACH * values[0].abs() * resolution).max(self.noise);
+        let same = |a: f64, b: f64| a - b <= (resolution * a.abs()).max(floor);
         let last = values[values.len() - 1];
         values.windows(block).any(|run| same(run[0], run[block - 1]) && !same(run[0], last))
     }
 }
 
-/// An orthonormal basis of a block Krylov space, one block ahead of the operator's projection on it.
-struct Krylov {
-    block: usize,
-    basis: Mat<f64>,
-    /// For each step, the diagonal block of the projection and the block below it.
-    projection: Vec<[Mat<f64>; 2]>,
-    random: Stream,
-}
+struct Negated<'a>(&'a dyn SymmetricOperator);
 
-impl Krylov {
-    fn new(dimension: usize, block: usize, random: Stream) -> Result<Self> {
-        let mut krylov =
-            Self { block, basis: Mat::zeros(dimension, 0), projection: vec![], random };
-        let start = krylov.noise();
-        krylov.extend(start)?;
-        Ok(krylov)
+impl SymmetricOperator for Negated<'_> {
+    fn dimension(&self) -> usize {
+        self.0.dimension()
     }
 
-    fn steps(&self) -> usize {
-        self.projection.len()
+    fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64> {
+        -self.0.apply(block)
     }
 
-    fn reserve(&mut self, steps: usize) {
-        self.basis.reserve(self.basis.nrows(), (steps + 1) * self.block);
-    }
-
-    fn noise(&mut self) -> Mat<f64> {
-        Mat::from_fn(self.basis.nrows(), self.block, |_, _| self.random.random::<f64>() - 0.5)
-    }
-
-    fn last_blocks(&self, blocks: usize) -> MatRef<'_, f64> {
-        self.basis.get(.., self.basis.ncols().saturating_sub(blocks * self.block)..)
-    }
-
-    fn step(&mut self, operator: &dyn SymmetricOperator) -> Result<()> {
-        let image = operator.apply(self.last_blocks(1));
-        if !image.is_all_finite() {
-            return Err(Error::Data("the operator gave a value that is not finite".into()));
-        }
-        let diagonal = product(self.last_blocks(1).transpose(), image.as_ref());
-        let scale = image.norm_max().max(f64::MIN_POSITIVE).recip();
-        self.extend(&image * scale)?;
-        let below = product(self.last_blocks(1).transpose(), image.as_ref());
-        self.projection.push([diagonal, below]);
-        Ok(())
-    }
-
-    /// Appends an orthonormal block that, with the basis, spans `next`.
-    fn extend(&mut self, mut next: Mat<f64>) -> Result<()> {
-        // The recurrence leaves only rounding errors along the earlier blocks, so the first round
-        // can skip them.
-        let mut against = 2;
-        for round in 0..8 {
-            let known = self.last_blocks(against);
-            let overlap = product(known.transpose(), next.as_ref());
-            add_product(next.as_mut(), known, overlap.as_ref(), -1.0);
-            let Eigen { values, vectors } = symmetric_eigen(gram(next.as_ref()).as_ref())?;
-            let floor = (values[0] * f64::EPSILON).max(1e-30);
-            let whitening = Mat::from_fn(self.block, self.block, |i, j| {
-                vectors[(i, j)] / values[j].max(floor).sqrt()
-            });
-            next = product(next.as_ref(), whitening.as_ref());
-            if round > 0 && values[self.block - 1] > 0.25 {
-                let (rows, old) = self.basis.shape();
-                self.basis.resize_with(rows, old + self.block, |i, j| next[(i, j - old)]);
-                return Ok(());
-            }
-            if round > 0 {
-                // The space has closed on itself in some direction; a fresh one takes its place.
-                let noise = self.noise();
-                let lost = values.partition_point(|&value| value > 1e-12)..;
-                next.get_mut(.., lost.clone()).copy_from(noise.get(.., lost));
-            }
-            against = self.steps() + 1;
-        }
-        Err(Error::Numerical("the Krylov basis could not be made orthonormal".into()))
-    }
-
-    /// The top pairs of the projection, and their worst relative residual.
-    fn ritz_pairs(&self, count: usize) -> Result<(Eigen, f64)> {
-        let (block, size) = (self.block, self.steps() * self.block);
-        let mut projection = Mat::zeros(size + block, size);
-        for (step, [diagonal, below]) in self.projection.iter().enumerate() {
-            let at = step * block;
-            projection.submatrix_mut(at, at, block, block).copy_from(diagonal);
-            projection.submatrix_mut(at + block, at, block, block).copy_from(below);
-        }
-        let mut ritz = symmetric_eigen(projection.subrows(0, size))?;
-        let floor =
-            (1e-3 * ritz.values[0].abs().max(ritz.values[size - 1].abs())).max(f64::MIN_POSITIVE);
-        ritz.truncate(count);
-        let residuals = product(projection.subrows(size, block), ritz.vectors.as_ref());
-        let relative = residuals.col_iter().zip(&ritz.values);
-        let worst =
-            relative.map(|(r, value)| r.norm_l2() / value.abs().max(floor)).fold(0.0, f64::max);
-        Ok((ritz, worst))
+    fn block_width(&self) -> usize {
+        self.0.block_width()
     }
 }

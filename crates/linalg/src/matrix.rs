@@ -1,6 +1,8 @@
 use faer::{Mat, MatRef};
 use rankwise_core::{Csr, CsrView};
 
+use crate::{Operator, SparseOperator};
+
 /// A borrowed matrix, dense in any layout or sparse.
 #[derive(Clone, Copy, Debug)]
 pub enum Matrix<'a> {
@@ -16,6 +18,14 @@ impl<'a> Matrix<'a> {
         match self {
             Self::Dense(dense) => dense.shape(),
             Self::Sparse(sparse) => (sparse.nrows(), sparse.ncols()),
+        }
+    }
+
+    /// The matrix as an operator.
+    pub fn operator(self) -> Box<dyn Operator + 'a> {
+        match self {
+            Self::Dense(dense) => Box::new(dense),
+            Self::Sparse(sparse) => Box::new(SparseOperator::new(sparse)),
         }
     }
 

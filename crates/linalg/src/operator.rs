@@ -1,16 +1,88 @@
+//! Matrices that are known through their products, so that they need never be formed.
+
 use faer::{Mat, MatRef};
 use rankwise_core::Result;
 
 use crate::eigen::check_square;
 use crate::product;
 
-/// A symmetric matrix known through its products, so that it need never be formed.
+/// A matrix A of any shape, known through its products with blocks of columns.
+pub trait Operator: Sync {
+    /// The numbers of rows and columns.
+    fn shape(&self) -> (usize, usize);
+
+    /// `A · block`.
+    fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64>;
+
+    /// `Aᵀ · block`.
+    fn apply_transpose(&self, block: MatRef<'_, f64>) -> Mat<f64>;
+
+    /// `Aᵀ · (weight · A · block)`, for an operator that can do both products in one pass. The weight
+    /// comes between them to keep their squares in range.
+    fn apply_normal(&self, block: MatRef<'_, f64>, weight: f64) -> Mat<f64> {
+        let mut image = self.apply(block);
+        image *= weight;
+        self.apply_transpose(image.as_ref())
+    }
+
+    /// The entries, if they are stored. A solver may then use a dense method.
+    fn entries(&self) -> Option<MatRef<'_, f64>> {
+        None
+    }
+}
+
+impl Operator for MatRef<'_, f64> {
+    fn shape(&self) -> (usize, usize) {
+        MatRef::shape(self)
+    }
+
+    fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64> {
+        product(*self, block)
+    }
+
+    fn apply_transpose(&self, block: MatRef<'_, f64>) -> Mat<f64> {
+        product(self.transpose(), block)
+    }
+
+    fn entries(&self) -> Option<MatRef<'_, f64>> {
+        Some(*self)
+    }
+}
+
+/// The transpose of an operator.
+pub(crate) struct Transposed<'a>(pub &'a dyn Operator);
+
+impl Operator for Transposed<'_> {
+    fn shape(&self) -> (usize, usize) {
+        let (rows, columns) = self.0.shape();
+        (columns, rows)
+    }
+
+    fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64> {
+        self.0.apply_transpose(block)
+    }
+
+    fn apply_transpose(&self, block: MatRef<'_, f64>) -> Mat<f64> {
+        self.0.apply(block)
+    }
+
+    fn entries(&self) -> Option<MatRef<'_, f64>> {
+        self.0.entries().map(MatRef::transpose)
+    }
+}
+
+/// A symmetric matrix, known through its products with blocks of columns.
 pub trait SymmetricOperator: Sync {
     /// The number of rows, which is also the number of columns.
     fn dimension(&self) -> usize;
 
     /// The matrix times `block`, which has [`dimension`](Self::dimension) rows.
     fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64>;
+
+    /// How many columns it can take for about the price of one. Eight `f64` fill a cache line.
+    fn block_width(&self) -> usize {
+        8
+    }
 
     /// Refuses an operator that is malformed. A solver calls it before anything else.
     fn check(&self) -> Result<()> {
@@ -28,6 +100,6 @@ impl SymmetricOperator for MatRef<'_, f64> {
     }
 
     fn check(&self) -> Result<()> {
-        check_square(*self)
+        check_square(self.shape())
     }
 }
