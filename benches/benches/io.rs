@@ -5,7 +5,7 @@ mod common;
 use std::fmt::Write;
 
 use common::bench;
-use rankwise_io::{Rows, read_corpus, write_rows};
+use rankwise_io::{Format, MatrixOptions, Rows, read_corpus, read_matrix, write_rows};
 
 fn main() {
     let folder = tempfile::tempdir().unwrap();
@@ -30,9 +30,24 @@ fn main() {
         bench(&format!("io: read {what}"), || read_corpus(&path, &Default::default()).unwrap());
     }
 
-    let values: Vec<f64> = (1..=1_000_000).map(|i| 1.0 / f64::from(i)).collect();
-    let rows = Rows { values: &values, columns: &vec!["share".to_string(); 50], names: None };
-    bench("io: write 1M numbers as CSV", || {
-        write_rows(&folder.path().join("out.csv"), &rows).unwrap()
-    });
+    let fill = |row: usize, values: &mut [f64]| {
+        (50 * row + 1..).zip(values).for_each(|(index, value)| *value = 1.0 / index as f64);
+    };
+    let columns = vec!["share".to_string(); 50];
+    let rows = Rows { count: 20_000, columns: &columns, fill: &fill, names: &[] };
+    for format in ["csv", "npy"] {
+        let path = folder.path().join(format!("table.{format}"));
+        let write = || write_rows(&path, &rows).unwrap();
+        write();
+        bench(&format!("io: write 1M numbers as {format}"), write);
+        bench(&format!("io: read 1M numbers from {format}"), || {
+            read_matrix(&path, &Default::default()).unwrap()
+        });
+    }
+
+    let path = folder.path().join("ratings.csv");
+    let rating = |n: usize| format!("{},{},{}.5\n", n / 100, n * 7919 % 5003, n % 5);
+    std::fs::write(&path, String::from_iter((0..1_000_000).map(rating))).unwrap();
+    let options = MatrixOptions { format: Some(Format::Triplets), ..Default::default() };
+    bench("io: read 1M triplets", || read_matrix(&path, &options).unwrap());
 }

@@ -25,7 +25,7 @@ pub struct CorpusInput {
 
     /// The input's format, if its name does not say
     #[arg(long, value_name = "NAME", help_heading = "Input", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>()))]
+    #[arg(value_parser = PossibleValuesParser::new(Format::corpus_names()).try_map(|name| name.parse::<Format>()))]
     format: Option<Format>,
 
     /// The documents of a matrix are its columns

@@ -227,8 +227,13 @@ pub fn present(
     let columns: Vec<String> =
         (1..=model.topic_count()).map(|topic| format!("topic{topic}")).collect();
     let names = documents.names.as_deref().map(|names| RowNames { header: "document", names });
-    let rows =
-        shares.as_ref().map(|shares| Rows { values: shares.values(), columns: &columns, names });
+    let values = shares.as_ref().map_or(&[][..], |shares| shares.values());
+    let fill = |row: usize, out: &mut [f64]| {
+        out.copy_from_slice(&values[row * out.len()..][..out.len()]);
+    };
+    let count = values.len() / columns.len();
+    let rows = Rows { count, columns: &columns, fill: &fill, names: names.as_slice() };
+    let rows = shares.is_some().then_some(rows);
     drop(spinner);
     outputs.write(summary, || model.to_parts(), rows, clock)
 }

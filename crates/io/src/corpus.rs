@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rankwise_core::Csr;
 
-use crate::counts::{self, Layout, Width, WordList};
 use crate::documents::{self, Documents};
-use crate::error::{Outcome, located, quoted, refuse};
-use crate::input::{Scanner, Source, is_stdin, lines};
+use crate::error::{Outcome, refuse, with_notes};
+use crate::input::{Source, is_stdin, lines};
+use crate::numpy::Archive;
+use crate::sparse::{self, Layout, MatrixMarket, Width, WordList};
 use crate::table::{DELIMITERS, Field};
 use crate::{Format, Result};
 
@@ -56,10 +57,8 @@ pub enum Content {
 pub fn read_corpus(path: &Path, options: &CorpusOptions) -> Result<Corpus> {
     let (format, source) = open(path, options).map_err(|problem| problem.in_file(path))?;
     let mut notes = Vec::new();
-    let vocabulary = options.vocabulary.as_deref();
-    let vocabulary = vocabulary.map(|path| with_notes(path, &mut notes, counts::read_vocabulary));
-    let vocabulary = vocabulary.transpose()?;
-    let content = with_notes(path, &mut notes, |path, notes| {
+    let vocabulary = WordList::read(options.vocabulary.as_deref(), path, &mut notes)?;
+    let content = with_notes(path, &mut notes, |notes| {
         let content = match source {
             Some(source) => read_file(source, format, options, vocabulary, notes)?,
             None => Content::Documents(documents::read_folder(path, notes)?),
@@ -76,23 +75,8 @@ pub fn read_corpus(path: &Path, options: &CorpusOptions) -> Result<Corpus> {
     Ok(Corpus { content, notes })
 }
 
-/// Runs `read`, and puts the file's name on its notes and its error.
-fn with_notes<T>(
-    path: &Path,
-    notes: &mut Vec<String>,
-    read: impl FnOnce(&Path, &mut Vec<String>) -> Outcome<T>,
-) -> Result<T> {
-    let mut own = Vec::new();
-    let value = read(path, &mut own).map_err(|problem| problem.in_file(path))?;
-    notes.extend(own.iter().map(|note| located(path, None, note)));
-    Ok(value)
-}
-
 /// The format, and the source unless it is a folder.
 fn open(path: &Path, options: &CorpusOptions) -> Outcome<(Format, Option<Source>)> {
-    if is_stdin(path) && options.vocabulary.as_deref().is_some_and(is_stdin) {
-        refuse!("it cannot supply both the counts and the vocabulary");
-    }
     let source = (is_stdin(path) || !path.is_dir()).then(|| Source::open(path)).transpose()?;
     let format = match (&source, options.format) {
         (None, None | Some(Format::Folder)) => Format::Folder,
@@ -108,10 +92,10 @@ fn open(path: &Path, options: &CorpusOptions) -> Outcome<(Format, Option<Source>
 
 /// The format of a file whose name says nothing, from its first lines.
 fn recognise(start: &str, options: &CorpusOptions) -> Outcome<Format> {
-    if counts::has_matrix_market_banner(start) {
+    if sparse::has_matrix_market_banner(start) {
         return Ok(Format::MatrixMarket);
     }
-    let counts = count_format(start);
+    let counts = sparse::count_format(start);
     if options.vocabulary.is_some() {
         return Ok(counts.unwrap_or(Format::Uci));
     }
@@ -135,25 +119,6 @@ fn recognise(start: &str, options: &CorpusOptions) -> Outcome<Format> {
     Ok(Format::Lines)
 }
 
-fn count_format(start: &str) -> Option<Format> {
-    let mut uci = Scanner::new(start);
-    let has_header = (0..3).all(|_| uci.next_line() && uci.numbers::<1>().is_some());
-    if has_header && uci.next_line() && uci.numbers::<3>().is_some() {
-        return Some(Format::Uci);
-    }
-    let mut ldac = Scanner::new(start);
-    while ldac.next_line() {
-        let declared = ldac.number()?;
-        let pairs = std::iter::from_fn(|| ldac.pair()).count();
-        if pairs > 0 && ldac.at_line_end() {
-            return Some(Format::Ldac);
-        } else if declared != 0.0 {
-            break;
-        }
-    }
-    None
-}
-
 fn check_options(format: Format, options: &CorpusOptions) -> Outcome<()> {
     use Format::{Csv, Json, MatrixMarket, Npz, Tsv, Xlsx};
     let (option, formats) =
@@ -166,7 +131,7 @@ fn check_options(format: Format, options: &CorpusOptions) -> Outcome<()> {
         } else {
             return Ok(());
         };
-    refuse!("{option} is for {formats}, but the format here is {format}; drop it or give --format")
+    Err(format.refusal_of(option, formats))
 }
 
 fn read_file(
@@ -176,20 +141,12 @@ fn read_file(
     vocabulary: Option<WordList>,
     notes: &mut Vec<String>,
 ) -> Outcome<Content> {
-    let field = options.text_field.as_deref().map_or(Field::TEXT, Field::new);
-    let width = match &vocabulary {
-        Some(WordList { words, last_is_stray }) => Some(Width {
-            words: words.len(),
-            owner: "the vocabulary",
-            last_is_stray: *last_is_stray,
-        }),
-        None => options.expected_words.map(|words| Width {
-            words,
-            owner: "the model",
-            last_is_stray: false,
-        }),
-    };
-    let layout = Layout { width, transpose: options.transpose };
+    let field =
+        options.text_field.as_deref().map_or(Field::TEXT, |name| Field::new(name, "--text"));
+    let model = |words| Width { words, owner: "the model", last_is_stray: false };
+    let width = vocabulary.as_ref().map(WordList::width).or(options.expected_words.map(model));
+    let layout =
+        Layout { width, transpose: options.transpose, counts: true, refuse_repeats: false };
     let counts = match format {
         Format::Folder => refuse!("this is not a folder"),
         Format::Lines => return documents::read_lines(source, notes).map(Content::Documents),
@@ -201,19 +158,14 @@ fn read_file(
             return documents::read_csv(source, '\t', field, notes).map(Content::Documents);
         }
         Format::Xlsx => return documents::read_xlsx(source, field, notes).map(Content::Documents),
-        Format::Uci => counts::read_uci(source, layout, notes)?,
-        Format::Ldac => counts::read_ldac(source, width, notes)?,
-        Format::MatrixMarket => counts::read_matrix_market(source, layout, notes)?,
-        Format::Npz => counts::read_scipy(source, layout, notes)?,
+        Format::Uci => sparse::read_uci(source, layout, notes)?,
+        Format::Ldac => sparse::read_ldac(source, layout, notes)?,
+        Format::MatrixMarket => MatrixMarket::open(source, layout)?.into_sparse(notes)?,
+        Format::Npz => sparse::read_scipy(Archive::open(source)?, layout, notes)?,
+        Format::Table | Format::Npy | Format::Triplets => {
+            refuse!("the format {format} is not for documents; {}", documents::HOW_TO_SAVE_COUNTS)
+        }
     };
-    let mut vocabulary = vocabulary.map(|list| list.words);
-    if let Some(stray) =
-        vocabulary.iter_mut().flat_map(|words| words.drain(counts.view().ncols()..)).next()
-    {
-        notes.push(format!(
-            "it has no column for the vocabulary's stray last line, {}, which is left out",
-            quoted(&stray)
-        ));
-    }
+    let vocabulary = vocabulary.map(|list| list.for_columns(counts.view().ncols(), notes));
     Ok(Content::Counts { counts, vocabulary })
 }

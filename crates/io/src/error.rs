@@ -64,8 +64,25 @@ pub(crate) use refuse;
 pub(crate) fn located(path: &Path, line: Option<usize>, message: &str) -> String {
     let file = if is_stdin(path) { "standard input".into() } else { path.to_string_lossy() };
     let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+    printable(&format!("{file}{line}: {message}"))
+}
+
+/// Text with its control characters spelled out.
+pub(crate) fn printable(text: &str) -> String {
     let spell = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
-    format!("{file}{line}: {message}").chars().map(spell).collect()
+    text.chars().map(spell).collect()
+}
+
+/// Runs `read`, and puts the file's name on its notes and its error.
+pub(crate) fn with_notes<T>(
+    path: &Path,
+    notes: &mut Vec<String>,
+    read: impl FnOnce(&mut Vec<String>) -> Outcome<T>,
+) -> Result<T> {
+    let mut own = Vec::new();
+    let value = read(&mut own).map_err(|problem| problem.in_file(path))?;
+    notes.extend(own.iter().map(|note| located(path, None, note)));
+    Ok(value)
 }
 
 /// The start of a user's text, in quotes.

@@ -2,6 +2,8 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use crate::error::Problem;
+
 /// A format in which input comes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub enum Format {
     Csv,
     /// The same, but a tab is tried first.
     Tsv,
+    /// A table of numbers with any delimiter, as a rule blanks.
+    Table,
     /// An Excel workbook.
     Xlsx,
     /// Word counts in the UCI bag-of-words format.
@@ -24,28 +28,45 @@ pub enum Format {
     Ldac,
     /// A Matrix Market file.
     MatrixMarket,
-    /// A sparse matrix from `scipy.sparse.save_npz`.
+    /// A sparse matrix from `scipy.sparse.save_npz`, or an archive of one array.
     Npz,
+    /// A NumPy array.
+    Npy,
+    /// A table of a row id, a column id and a value.
+    Triplets,
 }
 
 /// Each format with its name, and then its other names. All serve as file extensions.
-const SPELLINGS: [(Format, &str, &[&str]); 10] = [
+const SPELLINGS: [(Format, &str, &[&str]); 13] = [
     (Format::Folder, "folder", &[]),
     (Format::Lines, "lines", &[]),
     (Format::Json, "jsonl", &["json", "ndjson"]),
     (Format::Csv, "csv", &[]),
     (Format::Tsv, "tsv", &["tab"]),
+    (Format::Table, "table", &[]),
     (Format::Xlsx, "xlsx", &["xlsm"]),
     (Format::Uci, "uci", &[]),
     (Format::Ldac, "ldac", &["lda-c"]),
     (Format::MatrixMarket, "mtx", &["mm"]),
     (Format::Npz, "npz", &[]),
+    (Format::Npy, "npy", &[]),
+    (Format::Triplets, "triplets", &[]),
 ];
 
 impl Format {
-    /// The name of each format. [`FromStr`] also takes other extensions, such as `json`.
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        SPELLINGS.iter().map(|&(_, name, _)| name)
+    /// The name of each format that [`read_corpus`](crate::read_corpus) takes. [`FromStr`] also
+    /// knows other extensions, such as `json`.
+    pub fn corpus_names() -> impl Iterator<Item = &'static str> {
+        Self::names_but(&[Self::Table, Self::Npy, Self::Triplets])
+    }
+
+    /// The name of each format that [`read_matrix`](crate::read_matrix) takes.
+    pub fn matrix_names() -> impl Iterator<Item = &'static str> {
+        Self::names_but(&[Self::Folder, Self::Lines, Self::Json])
+    }
+
+    fn names_but(others: &[Self]) -> impl Iterator<Item = &'static str> {
+        SPELLINGS.iter().filter(|(format, ..)| !others.contains(format)).map(|&(_, name, _)| name)
     }
 
     /// The format that a file's name implies, a final `.gz` aside.
@@ -53,6 +74,17 @@ impl Format {
         let name = path.file_name()?.to_string_lossy().to_lowercase();
         let (_, extension) = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?;
         extension.parse().ok().or_else(|| name.starts_with("docword.").then_some(Self::Uci))
+    }
+
+    /// The complaint that an option is only for other formats.
+    pub(crate) fn refusal_of(self, option: &str, formats: &str) -> Problem {
+        Problem::new(format!(
+            "{option} is for {formats}, but the format here is {self}; drop it or give --format"
+        ))
+    }
+
+    pub(crate) fn is_table(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::Table | Self::Xlsx)
     }
 
     pub(crate) fn holds_counts(self) -> bool {
@@ -69,7 +101,7 @@ impl fmt::Display for Format {
 
 /// A name that no [`Format`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown format {0:?}; the formats are {names}", names = Vec::from_iter(Format::names()).join(", "))]
+#[error("unknown format {0:?}; the formats are {names}", names = Vec::from_iter(Format::names_but(&[])).join(", "))]
 pub struct UnknownFormat(String);
 
 impl FromStr for Format {

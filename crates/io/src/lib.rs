@@ -1,14 +1,15 @@
 #![doc = include_str!("../README.md")]
 
 mod corpus;
-mod counts;
 mod documents;
 mod error;
 mod format;
 mod input;
+mod matrix;
 mod model;
 mod numpy;
 mod output;
+mod sparse;
 mod table;
 
 pub use corpus::{Content, Corpus, CorpusOptions, read_corpus};
@@ -16,7 +17,10 @@ pub use documents::Documents;
 pub use error::{Error, Result};
 pub use format::{Format, UnknownFormat};
 pub use input::read_text;
+pub use matrix::{
+    MatrixFile, MatrixOptions, Order, PairOptions, Pairs, Values, read_matrix, read_pairs,
+};
 pub use model::{read_model, write_model};
 pub use output::{
-    Output, RowNames, Rows, check_outputs, is_standard_output, write_bytes, write_rows,
+    Output, RowNames, Rows, check_outputs, check_rows, is_standard_output, write_bytes, write_rows,
 };

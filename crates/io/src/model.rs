@@ -1,7 +1,7 @@
 //! Model files: an `.npz` archive with a manifest.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Cursor};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use rankwise_core::{Part, Parts};
@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
+use crate::Result;
 use crate::error::{Outcome, Problem, quoted, refuse};
 use crate::input::{Source, check_size};
 use crate::numpy::{Archive, string_width, write_numbers, write_strings};
-use crate::{Result, write_bytes};
+use crate::output::Target;
 
 const FORMAT_VERSION: u64 = 1;
 const MANIFEST: &str = "manifest.json";
@@ -44,7 +45,11 @@ struct Version {
 /// Saves a model, atomically, as an `.npz` that `numpy.load` opens without pickle. The same parts
 /// give the same bytes.
 pub fn write_model(path: &Path, parts: &Parts) -> Result<()> {
-    write_bytes(path, &encode(parts).map_err(|problem| problem.in_file(path))?)
+    let write = || {
+        let manifest = Manifest::of(parts)?;
+        Target::of(path)?.write(|out| encode(out, parts, &manifest))
+    };
+    write().map_err(|problem| problem.in_file(path))
 }
 
 /// Reads exactly the parts that [`write_model`] saved.
@@ -52,43 +57,77 @@ pub fn read_model(path: &Path) -> Result<Parts> {
     Source::open(path).and_then(decode).map_err(|problem| problem.in_file(path))
 }
 
-fn encode(parts: &Parts) -> Outcome<Vec<u8>> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+impl Manifest {
+    /// The manifest of parts that can be saved and read again.
+    fn of(parts: &Parts) -> Outcome<Self> {
+        let (mut arrays, mut values, mut bytes) = (BTreeSet::new(), BTreeMap::new(), 0);
+        for (name, part) in parts.iter() {
+            let mut member = |size: usize| {
+                arrays.insert(name.to_owned());
+                bytes += size as u64;
+                None
+            };
+            let value = match part {
+                Part::Array { shape, values }
+                    if shape.iter().product::<usize>() != values.len() =>
+                {
+                    refuse!("{} does not have the shape {shape:?}", quoted(name))
+                }
+                Part::Array { values, .. } => member(size_of_val(values.as_slice())),
+                Part::Strings(strings) if suits_numpy(strings) => {
+                    member(size_of::<char>() * string_width(strings) * strings.len())
+                }
+                Part::Strings(strings) => Some(Value::Strings(strings.clone())),
+                Part::Number(number) if number.is_finite() => Some(Value::Number(*number)),
+                Part::Number(number) => {
+                    refuse!("{} is {number}, which cannot be saved", quoted(name))
+                }
+                Part::Text(text) => Some(Value::Text(text.clone())),
+            };
+            values.extend(value.map(|value| (name.to_owned(), value)));
+        }
+        check_size(bytes)?;
+        Ok(Self { kind: parts.kind().into(), format_version: FORMAT_VERSION, arrays, values })
+    }
+}
+
+fn encode(out: &mut dyn Write, parts: &Parts, manifest: &Manifest) -> io::Result<()> {
+    let mut zip = ZipWriter::new_stream(BufWriter::new(FailsOnce(Some(out))));
     let stored = SimpleFileOptions::DEFAULT.compression_method(CompressionMethod::Stored);
     // Padding deflates well and quickly; floats do neither.
     let deflated =
         stored.compression_method(CompressionMethod::Deflated).compression_level(Some(1));
-    let (mut arrays, mut values) = (BTreeSet::new(), BTreeMap::new());
-    for (name, part) in parts.iter() {
-        let mut start_member = |options: SimpleFileOptions| {
-            arrays.insert(name.to_owned());
-            zip.start_file(format!("{name}.npy"), options.large_file(true)).map_err(Problem::new)
-        };
-        let value = match part {
-            Part::Array { shape, values } => {
-                start_member(stored)?;
-                write_numbers(&mut zip, shape, values)?;
-                continue;
-            }
-            Part::Strings(strings) if suits_numpy(strings) => {
-                start_member(deflated)?;
-                write_strings(&mut zip, strings)?;
-                continue;
-            }
-            Part::Strings(strings) => Value::Strings(strings.clone()),
-            Part::Number(number) if number.is_finite() => Value::Number(*number),
-            Part::Number(number) => refuse!("{} is {number}, which cannot be saved", quoted(name)),
-            Part::Text(text) => Value::Text(text.clone()),
-        };
-        values.insert(name.to_owned(), value);
+    for (name, part) in parts.iter().filter(|(name, _)| manifest.arrays.contains(*name)) {
+        let member = format!("{name}.npy");
+        if let Part::Array { shape, values } = part {
+            zip.start_file(member, stored.large_file(true))?;
+            write_numbers(&mut zip, shape, values)?;
+        } else if let Part::Strings(strings) = part {
+            zip.start_file(member, deflated.large_file(true))?;
+            write_strings(&mut zip, strings)?;
+        }
     }
-    let kind = parts.kind().into();
-    let manifest = Manifest { kind, format_version: FORMAT_VERSION, arrays, values };
-    zip.start_file(MANIFEST, stored).map_err(Problem::new)?;
-    serde_json::to_writer_pretty(&mut zip, &manifest).map_err(io::Error::from)?;
-    let bytes = zip.finish().map_err(Problem::new)?.into_inner();
-    check_size(bytes.len() as u64)?;
-    Ok(bytes)
+    zip.start_file(MANIFEST, stored)?;
+    serde_json::to_writer_pretty(&mut zip, manifest)?;
+    zip.finish()?.flush()
+}
+
+/// Discards what is written after a failure. A `ZipWriter` that is dropped writes again, and prints
+/// if that fails.
+struct FailsOnce<'a>(Option<&'a mut dyn Write>);
+
+impl Write for FailsOnce<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(out) = self.0.take() {
+            out.write_all(bytes)?;
+            self.0 = Some(out);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.as_mut().map_or(Ok(()), |out| out.flush())
+    }
 }
 
 /// NumPy drops trailing NULs, and pads every string to the longest, which one outlier makes ruinous.

@@ -11,6 +11,9 @@ pub(crate) use tabular::{read_csv, read_xlsx};
 use crate::error::Outcome;
 use crate::input::{Source, lines};
 
+pub(crate) const HOW_TO_SAVE_COUNTS: &str = "save word counts with scipy.sparse.save_npz or \
+    scipy.io.mmwrite, and name the words with --vocab FILE";
+
 /// Documents in the order of their input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Documents {

@@ -1,9 +1,9 @@
 //! Documents in a column of a table.
 
-use super::Documents;
-use crate::error::{Outcome, Problem, counted, listed, quoted, refuse};
+use super::{Documents, HOW_TO_SAVE_COUNTS};
+use crate::error::{Outcome, Problem, counted, quoted, refuse};
 use crate::input::Source;
-use crate::table::{Field, Header, Row, Workbook, open_delimited};
+use crate::table::{Field, Header, Row, Workbook, is_all_numbers, open_delimited};
 
 pub(crate) fn read_csv(
     source: Source,
@@ -12,6 +12,9 @@ pub(crate) fn read_csv(
     notes: &mut Vec<String>,
 ) -> Outcome<Documents> {
     let text = source.into_text()?.noted(notes);
+    if field == Field::TEXT && is_all_numbers(&text) {
+        refuse!("this is a table of numbers, not of texts; {HOW_TO_SAVE_COUNTS}");
+    }
     let (header, rows) = open_delimited(&text, preferred_delimiter, field)?;
     collect(&header, rows, notes)
 }
@@ -29,10 +32,7 @@ pub(crate) fn read_xlsx(
         let rows = workbook.rows(sheet)?;
         match Header::find(&rows, field) {
             Ok(header) => {
-                if sheets.len() > 1 {
-                    let others = listed(sheets.iter().filter(|&other| other != sheet));
-                    notes.push(format!("read the sheet {}, and not {others}", quoted(sheet)));
-                }
+                notes.extend(workbook.note_of_choice(sheet));
                 return collect(&header, rows.into_iter().map(Ok), notes);
             }
             Err(problem) if !rows.is_empty() => first_problem = first_problem.or(Some(problem)),

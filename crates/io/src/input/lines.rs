@@ -30,7 +30,7 @@ pub(crate) fn line_number(text: &str, part: &str) -> usize {
 
 /// Where the first line ends, and where the second starts.
 #[inline]
-pub(super) fn line_end(bytes: &[u8]) -> (usize, usize) {
+pub(crate) fn line_end(bytes: &[u8]) -> (usize, usize) {
     match memchr2(b'\n', b'\r', bytes) {
         Some(end) if bytes[end..].starts_with(b"\r\n") => (end, end + 2),
         Some(end) => (end, end + 1),
@@ -104,7 +104,8 @@ impl LineReader {
     }
 }
 
-fn pieces(mut text: &str) -> Vec<&str> {
+/// Cuts text into runs of whole lines, each the work of one task.
+pub(crate) fn pieces(mut text: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     while !text.is_empty() {
         let least = text.len().min(PIECE_BYTES);

@@ -1,3 +1,4 @@
+use super::Decimal;
 use super::lines::line_end;
 use crate::error::{Problem, quoted};
 
@@ -103,7 +104,7 @@ impl<'a> Scanner<'a> {
         while !self.at_number_end() {
             self.position += 1;
         }
-        self.text[start..self.position].parse().ok()
+        Decimal::Plain.number(&self.text[start..self.position])
     }
 
     #[inline(always)]

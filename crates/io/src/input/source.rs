@@ -47,6 +47,9 @@ impl Source {
         let mut reader: Box<dyn Read + Send> = if is_stdin(path) {
             Box::new(io::stdin())
         } else {
+            if path.is_dir() {
+                refuse!("this is a folder; name a file in it");
+            }
             let file = File::open(path)?;
             check_size(file.metadata()?.len())?;
             Box::new(file)
@@ -61,6 +64,11 @@ impl Source {
         let mut head = Vec::new();
         source.read_onto(&mut head, HEAD_BYTES)?;
         Ok(Self { head, ..source })
+    }
+
+    /// The first few kilobytes.
+    pub fn head(&self) -> &[u8] {
+        &self.head
     }
 
     /// The first few kilobytes as text, or why the file is not text.
@@ -107,5 +115,20 @@ impl Source {
             }
             _ => error.into(),
         }
+    }
+}
+
+impl Read for Source {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.head.is_empty() {
+            let read = self.head.as_slice().read(buffer)?;
+            self.head.drain(..read);
+            return Ok(read);
+        }
+        let read = self.reader.read(buffer);
+        let read = read.map_err(|error| io::Error::new(error.kind(), self.explain(error).cause))?;
+        self.total += read as u64;
+        check_size(self.total).map_err(|problem| io::Error::other(problem.cause))?;
+        Ok(read)
     }
 }

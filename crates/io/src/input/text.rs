@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::line_number;
 use crate::error::{Outcome, refuse};
+use crate::numpy::NPY_MAGIC;
 
 /// The detector is slow, and this much evidence is plenty.
 const EVIDENCE_BYTES: usize = 1 << 20;
@@ -49,8 +50,8 @@ pub(super) fn decode(bytes: Vec<u8>) -> Text {
 
 /// Decodes the start of a file well enough to recognise its format, and refuses what is not text.
 pub(super) fn preview(head: &[u8]) -> Outcome<Cow<'_, str>> {
-    if head.starts_with(b"\x93NUMPY") {
-        refuse!("this is a dense NumPy array; save word counts with scipy.sparse.save_npz instead");
+    if head.starts_with(NPY_MAGIC) {
+        refuse!("this is a NumPy array, not plain text");
     }
     // These two need not hold a NUL, which gives other binary files away.
     for (magic, kind) in [("%PDF-", "a PDF"), ("{\\rtf", "an RTF")] {

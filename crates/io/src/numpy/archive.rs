@@ -6,13 +6,15 @@ use super::array::Array;
 use crate::error::{Outcome, Problem, quoted, refuse};
 use crate::input::{Source, check_size};
 
+pub(crate) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+
 /// A zip archive whose members together are within the size limit.
 pub(crate) struct Archive(ZipArchive<Cursor<Vec<u8>>>);
 
 impl Archive {
     pub fn open(source: Source) -> Outcome<Self> {
         let bytes = source.into_bytes()?;
-        if !bytes.starts_with(b"PK") {
+        if !bytes.starts_with(ZIP_MAGIC) {
             refuse!("this is not an .npz archive");
         }
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
@@ -29,6 +31,13 @@ impl Archive {
 
     pub fn member_names(&self) -> impl Iterator<Item = impl AsRef<str>> {
         self.0.file_names().flatten()
+    }
+
+    /// A member's bytes, as they are decompressed.
+    pub fn reader(&mut self, member: &str) -> Outcome<impl Read> {
+        let file = self.0.by_name(member).map_err(Problem::new)?;
+        let size = file.size();
+        Ok(file.take(size.saturating_add(1)))
     }
 
     pub fn bytes(&mut self, member: &str) -> Outcome<Vec<u8>> {

@@ -2,6 +2,14 @@
 
 mod archive;
 mod array;
+mod dense;
+mod element;
+mod header;
+mod write;
 
-pub(crate) use archive::Archive;
-pub(crate) use array::{string_width, write_numbers, write_strings};
+pub(crate) use archive::{Archive, ZIP_MAGIC};
+pub(crate) use dense::read_dense;
+pub(crate) use header::NPY_MAGIC;
+pub(crate) use write::{
+    number_bytes, string_width, write_number_header, write_numbers, write_strings,
+};

@@ -1,5 +1,4 @@
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -7,24 +6,31 @@ use rayon::prelude::*;
 use super::target::Target;
 use crate::Result;
 use crate::error::{Outcome, refuse};
-use crate::numpy::write_numbers;
+use crate::numpy::{number_bytes, write_number_header};
 
 /// About how many values one task formats, and how many tasks run between two writes.
 const TASK_VALUES: usize = 1 << 13;
 const BATCH_TASKS: usize = 32;
 
-/// A result with one row for each row of the input.
-#[derive(Clone, Copy, Debug)]
+/// The most numbers in one output: 32 GiB as `.npy`, and about 80 as CSV.
+const MAX_VALUES: u64 = 1 << 32;
+
+/// A result with one row for each row of the input. It is computed as it is written, so it need
+/// not fit in memory.
+#[derive(Clone, Copy)]
 pub struct Rows<'a> {
-    /// The values, row after row.
-    pub values: &'a [f64],
-    /// The header of each column.
+    /// The number of rows.
+    pub count: usize,
+    /// The header of each column of values.
     pub columns: &'a [String],
-    /// A leading column of names.
-    pub names: Option<RowNames<'a>>,
+    /// Writes the values of the row with this number, from 0, over zeros. It is called once for
+    /// each row, from several threads.
+    pub fill: &'a (dyn Fn(usize, &mut [f64]) + Sync),
+    /// Leading columns of names.
+    pub names: &'a [RowNames<'a>],
 }
 
-/// The names of [`Rows`].
+/// A column of names in [`Rows`].
 #[derive(Clone, Copy, Debug)]
 pub struct RowNames<'a> {
     /// The header above them, such as `"id"`.
@@ -58,46 +64,86 @@ pub fn write_rows(path: &Path, rows: &Rows) -> Result<()> {
     write(path, rows).map_err(|problem| problem.in_file(path))
 }
 
-fn write(path: &Path, rows: &Rows) -> Outcome<()> {
-    let (values, width) = (rows.values.len(), rows.columns.len());
-    let height = rows.names.map_or(values / width.max(1), |names| names.names.len());
-    if width == 0 || height * width != values {
-        refuse!("{values} values do not make {height} rows of {width} columns");
-    }
-    let target = Target::of(path)?;
-    match RowFormat::of(path, &target)? {
-        RowFormat::Csv => target.write(|out| write_csv(out, rows, height)),
-        RowFormat::Npy => target.write(|out| write_numbers(out, &[height, width], rows.values)),
-    }
+/// Refuses an output of this many rows and columns if it is past the limit, as [`write_rows`] would
+/// after the work is done.
+pub fn check_rows(path: &Path, count: usize, columns: usize) -> Result<()> {
+    check_shape(count, columns).map_err(|problem| problem.in_file(path))
 }
 
-fn write_csv(out: &mut dyn Write, rows: &Rows, height: usize) -> io::Result<()> {
-    let mut header = String::new();
-    let name_header = rows.names.map(|names| names.header);
-    for cell in name_header.into_iter().chain(rows.columns.iter().map(String::as_str)) {
-        push_text(&mut header, cell);
-    }
-    end_row(&mut header);
-    out.write_all(header.as_bytes())?;
-
-    let step = TASK_VALUES.div_ceil(rows.columns.len());
-    let starts: Vec<usize> = (0..height).step_by(step).collect();
-    for batch in starts.chunks(BATCH_TASKS) {
-        let texts =
-            batch.par_iter().map(|&start| format_rows(rows, start..height.min(start + step)));
-        texts.collect::<Vec<_>>().iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+fn check_shape(count: usize, columns: usize) -> Outcome<()> {
+    if (count as u64).saturating_mul(columns as u64) > MAX_VALUES {
+        refuse!(
+            "it would hold {count} × {columns} numbers, and the limit is {MAX_VALUES}; save the \
+             model and apply it to the part that you need"
+        );
     }
     Ok(())
 }
 
-fn format_rows(rows: &Rows, range: Range<usize>) -> String {
-    let (mut text, mut digits) = (String::new(), zmij::Buffer::new());
+fn write(path: &Path, rows: &Rows) -> Outcome<()> {
+    let (count, width) = (rows.count, rows.columns.len());
+    check_shape(count, width)?;
+    if width == 0 {
+        refuse!("the result has no columns");
+    }
+    if let Some(RowNames { names, .. }) = rows.names.iter().find(|own| own.names.len() != count) {
+        refuse!("{} names do not fit {count} rows", names.len());
+    }
+    let target = Target::of(path)?;
+    match RowFormat::of(path, &target)? {
+        RowFormat::Csv => target.write(|out| {
+            out.write_all(csv_header(rows).as_bytes())?;
+            stream(out, rows, |first, values| csv_rows(rows, first, values).into_bytes())
+        }),
+        RowFormat::Npy => target.write(|out| {
+            write_number_header(&mut *out, &[count, width])?;
+            stream(out, rows, |_, values| number_bytes(values))
+        }),
+    }
+}
+
+/// Fills and encodes runs of rows in parallel, while the batch before them is written. `encode` is
+/// given the number of a run's first row, and its values.
+fn stream(
+    out: &mut dyn Write,
+    rows: &Rows,
+    encode: impl Fn(usize, &[f64]) -> Vec<u8> + Sync,
+) -> io::Result<()> {
     let width = rows.columns.len();
-    for row in range {
-        if let Some(RowNames { names, .. }) = rows.names {
-            push_text(&mut text, &names[row]);
-        }
-        for &value in &rows.values[row * width..][..width] {
+    let step = TASK_VALUES.div_ceil(width);
+    let encode_run = |first: usize| {
+        let mut values = vec![0.0; step.min(rows.count - first) * width];
+        (first..).zip(values.chunks_mut(width)).for_each(|(row, values)| (rows.fill)(row, values));
+        encode(first, &values)
+    };
+    let mut write = |runs: Vec<Vec<u8>>| runs.iter().try_for_each(|run| out.write_all(run));
+    let mut ready = Vec::new();
+    for first in (0..rows.count).step_by(step * BATCH_TASKS) {
+        let firsts = first..rows.count.min(first + step * BATCH_TASKS);
+        let earlier = std::mem::take(&mut ready);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| ready = firsts.into_par_iter().step_by(step).map(encode_run).collect());
+            write(earlier)
+        })?;
+    }
+    write(ready)
+}
+
+fn csv_header(rows: &Rows) -> String {
+    let mut header = String::new();
+    let names = rows.names.iter().map(|names| names.header);
+    names
+        .chain(rows.columns.iter().map(String::as_str))
+        .for_each(|cell| push_text(&mut header, cell));
+    end_row(&mut header);
+    header
+}
+
+fn csv_rows(rows: &Rows, first: usize, values: &[f64]) -> String {
+    let (mut text, mut digits) = (String::new(), zmij::Buffer::new());
+    for (row, values) in (first..).zip(values.chunks(rows.columns.len())) {
+        rows.names.iter().for_each(|column| push_text(&mut text, &column.names[row]));
+        for &value in values {
             text.push_str(digits.format(value));
             text.push(',');
         }
@@ -106,14 +152,22 @@ fn format_rows(rows: &Rows, range: Range<usize>) -> String {
     text
 }
 
+fn is_formula(cell: &str) -> bool {
+    (cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']))
+        && !cell.parse().is_ok_and(f64::is_finite)
+}
+
+/// A cell without the apostrophe that kept it from being run as a formula.
+#[inline]
+pub(crate) fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
+}
+
 /// Appends a cell and its comma.
 fn push_text(text: &mut String, cell: &str) {
-    let is_formula = (cell.trim_start().starts_with(['=', '+', '-', '@'])
-        || cell.starts_with(['\t', '\r']))
-        && !cell.parse().is_ok_and(f64::is_finite);
     // Spreadsheets in many countries split at semicolons, and some at tabs.
     let quote = if cell.contains([',', ';', '\t', '"', '\n', '\r']) { "\"" } else { "" };
-    let guard = if is_formula { "'" } else { "" };
+    let guard = if is_formula(cell) { "'" } else { "" };
     text.extend([quote, guard, &cell.replace('"', "\"\""), quote, ","]);
 }
 

@@ -27,7 +27,7 @@ pub fn is_standard_output(path: &Path) -> bool {
 }
 
 /// Where an output path leads.
-pub(super) enum Target {
+pub(crate) enum Target {
     /// A regular file, which may not exist yet, by a path without links.
     File(PathBuf),
     /// A device, a pipe or an open descriptor.

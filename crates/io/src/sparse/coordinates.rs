@@ -2,8 +2,8 @@
 
 use rankwise_core::Csr;
 
-use super::entries::Entries;
-use super::shape::{Shape, check_count};
+use super::entries::{Entries, Symmetry};
+use super::shape::Shape;
 use crate::error::{Outcome, counted, refuse};
 use crate::input::{LineReader, Scanner};
 
@@ -24,9 +24,9 @@ pub(super) struct Header {
     pub entries: f64,
     /// The line that gives the number of entries.
     pub line: usize,
-    /// Whether an entry has no count, and stands for 1.
+    /// Whether an entry has no value, and stands for 1.
     pub pattern: bool,
-    pub symmetric: bool,
+    pub symmetry: Symmetry,
 }
 
 impl Header {
@@ -45,17 +45,20 @@ pub(super) fn read_coordinates(
     header: &Header,
     notes: &mut Vec<String>,
 ) -> Outcome<Csr> {
+    let layout = header.shape.layout;
+    let form = if layout.counts { "two indices and a count" } else { "two indices and a value" };
     let (mut entries, mut found) = (Entries::default(), 0);
     reader.parse_rest(
         |line, (piece, lines): &mut (Entries, usize)| {
-            let [row, column, count] = if header.pattern {
+            let [row, column, value] = if header.pattern {
                 let [row, column] = line.numbers().ok_or_else(|| line.expected("two indices"))?;
                 [row, column, 1.0]
             } else {
-                line.numbers().ok_or_else(|| line.expected("two indices and a count"))?
+                line.numbers().ok_or_else(|| line.expected(form))?
             };
             let place = header.shape.locate(row, column, 1)?;
-            piece.push_mirrored(place, check_count(count)?, header.symmetric);
+            let add = |place, value| piece.add(place, value, layout);
+            header.symmetry.spread(place, layout.check_value(value)?, add);
             *lines += 1;
             Ok(())
         },
@@ -68,7 +71,7 @@ pub(super) fn read_coordinates(
     let matrix = entries.into_matrix(header.shape, notes)?;
     let (view, documents) = (matrix.view(), matrix.view().nrows());
     let empty = (0..documents).rev().take_while(|&row| view.row(row).0.is_empty()).count();
-    if empty > 0 {
+    if empty > 0 && layout.counts {
         let declared = counted(documents, "document");
         notes.push(format!("the header declares {declared}, with no entries for the last {empty}"));
     }

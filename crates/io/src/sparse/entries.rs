@@ -1,91 +1,159 @@
 use rankwise_core::Csr;
 
-use super::shape::{Shape, check_count};
-use crate::error::{Outcome, Problem, counted};
+use super::shape::{Layout, Shape};
+use crate::error::{Outcome, Problem, counted, refuse};
 
-/// The entries of a matrix in the order of their file. Where that is by document, as it usually
-/// is, they become the matrix without being copied.
+/// The entries of a matrix in the order of their file. Where that is by row, as it usually is,
+/// they become the matrix without being copied.
 #[derive(Default)]
-pub(super) struct Entries {
+pub(crate) struct Entries {
     runs: Vec<Run>,
-    words: Vec<u32>,
-    counts: Vec<f64>,
+    columns: Vec<u32>,
+    values: Vec<f64>,
 }
 
-/// Consecutive entries of one document.
+/// Consecutive entries of one row.
 #[derive(Clone, Copy)]
 struct Run {
-    document: u32,
+    row: u32,
     length: u32,
 }
 
+/// What an entry off the diagonal says of its mirror image.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Symmetry {
+    General,
+    Symmetric,
+    Skew,
+}
+
+impl Symmetry {
+    /// Stores an entry and any mirror image.
+    #[inline]
+    pub fn spread(
+        self,
+        (row, column): (u32, u32),
+        value: f64,
+        mut store: impl FnMut((u32, u32), f64),
+    ) {
+        store((row, column), value);
+        if self != Self::General && row != column {
+            store((column, row), if self == Self::Skew { -value } else { value });
+        }
+    }
+}
+
+/// Compressed rows, unsorted and perhaps with repeats.
+pub(crate) struct Grouped {
+    width: usize,
+    offsets: Vec<usize>,
+    columns: Vec<u32>,
+    values: Vec<f64>,
+}
+
 impl Entries {
-    /// Adds a count, unless it is zero.
     #[inline]
-    pub fn push(&mut self, (document, word): (u32, u32), count: f64) {
-        if count == 0.0 {
-            return;
-        }
+    pub fn push(&mut self, (row, column): (u32, u32), value: f64) {
         match self.runs.last_mut() {
-            Some(run) if run.document == document && run.length < u32::MAX => run.length += 1,
-            _ => self.runs.push(Run { document, length: 1 }),
+            Some(run) if run.row == row && run.length < u32::MAX => run.length += 1,
+            _ => self.runs.push(Run { row, length: 1 }),
         }
-        self.words.push(word);
-        self.counts.push(count);
+        self.columns.push(column);
+        self.values.push(value);
     }
 
-    /// Adds a count and, in a symmetric matrix, its mirror image.
+    /// Adds an entry, unless it is a count of zero.
     #[inline]
-    pub fn push_mirrored(&mut self, (document, word): (u32, u32), count: f64, symmetric: bool) {
-        self.push((document, word), count);
-        if symmetric && document != word {
-            self.push((word, document), count);
+    pub(super) fn add(&mut self, place: (u32, u32), value: f64, layout: Layout) {
+        if value != 0.0 || !layout.counts {
+            self.push(place, value);
         }
     }
 
-    /// Adds later entries, whose document 0 is `first_document` here.
-    pub fn append(&mut self, later: &Self, first_document: u32) {
-        let shift =
-            |run: &Run| Run { document: run.document.saturating_add(first_document), ..*run };
+    /// Adds later entries, whose row 0 is `first_row` here.
+    pub(super) fn append(&mut self, later: &Self, first_row: u32) {
+        let shift = |run: &Run| Run { row: run.row.saturating_add(first_row), ..*run };
         self.runs.extend(later.runs.iter().map(shift));
-        self.words.extend_from_slice(&later.words);
-        self.counts.extend_from_slice(&later.counts);
+        self.columns.extend_from_slice(&later.columns);
+        self.values.extend_from_slice(&later.values);
     }
 
-    pub fn into_matrix(mut self, shape: Shape, notes: &mut Vec<String>) -> Outcome<Csr> {
-        let entries = self.words.len();
-        shape.check_against(entries)?;
-        let (documents, words) = shape.documents_and_words();
-        let mut offsets = vec![0; documents + 1];
+    /// Gives each row and column the number at its position in these lists.
+    pub fn renumber(&mut self, rows: &[u32], columns: &[u32]) {
+        self.runs.iter_mut().for_each(|run| run.row = rows[run.row as usize]);
+        self.columns.iter_mut().for_each(|column| *column = columns[*column as usize]);
+    }
+
+    pub fn group(mut self, (height, width): (usize, usize)) -> Grouped {
+        let mut offsets = vec![0; height + 1];
         for run in &self.runs {
-            offsets[run.document as usize + 1] += run.length as usize;
+            offsets[run.row as usize + 1] += run.length as usize;
         }
-        for document in 0..documents {
-            offsets[document + 1] += offsets[document];
+        for row in 0..height {
+            offsets[row + 1] += offsets[row];
         }
-        if !self.runs.is_sorted_by_key(|run| run.document) {
-            self.words = by_document(&self.words, &self.runs, &offsets);
-            self.counts = by_document(&self.counts, &self.runs, &offsets);
+        if !self.runs.is_sorted_by_key(|run| run.row) {
+            (self.columns, self.values) = rayon::join(
+                || by_row(&self.columns, &self.runs, &offsets),
+                || by_row(&self.values, &self.runs, &offsets),
+            );
         }
-        self.words.shrink_to_fit();
-        self.counts.shrink_to_fit();
-        let matrix = Csr::new(words, offsets, self.words, self.counts).map_err(Problem::new)?;
+        self.columns.shrink_to_fit();
+        self.values.shrink_to_fit();
+        Grouped { width, offsets, columns: self.columns, values: self.values }
+    }
+
+    pub(super) fn into_matrix(self, shape: Shape, notes: &mut Vec<String>) -> Outcome<Csr> {
+        let (entries, layout) = (self.columns.len(), shape.layout);
+        shape.check_against(entries)?;
+        let grouped = self.group(shape.oriented());
+        let [row_noun, column_noun] = layout.nouns();
+        if layout.refuse_repeats
+            && let Some((row, column)) = grouped.first_repeat()
+        {
+            refuse!(
+                "{row_noun} {}, {column_noun} {} (counting from 1) is listed more than once; keep \
+                 one value for it",
+                row + 1,
+                column + 1
+            );
+        }
+        let matrix = grouped.into_matrix()?;
+        let mut sums = matrix.view().values().iter();
+        sums.try_for_each(|&sum| layout.check_value(sum).map(drop))?;
         let repeats = entries - matrix.view().nnz();
         if repeats > 0 {
-            let mut sums = matrix.view().rows().flat_map(|(_, counts)| counts);
-            sums.try_for_each(|&sum| check_count(sum).map(drop))?;
             let repeats = counted(repeats, "repeat");
-            notes.push(format!("added up {repeats} of a word within a document"));
+            notes.push(format!("added up {repeats} of a {column_noun} within a {row_noun}"));
         }
         Ok(matrix)
     }
 }
 
-fn by_document<T: Copy + Default>(items: &[T], runs: &[Run], offsets: &[usize]) -> Vec<T> {
+impl Grouped {
+    /// The row and column of an entry that is listed twice.
+    pub fn first_repeat(&self) -> Option<(usize, usize)> {
+        // For each column, one more than the last row that had it.
+        let mut seen = vec![0; self.width];
+        self.offsets.windows(2).zip(1u32..).find_map(|(span, mark)| {
+            let mut columns = self.columns[span[0]..span[1]].iter().map(|&column| column as usize);
+            let repeated =
+                columns.find(|&column| std::mem::replace(&mut seen[column], mark) == mark);
+            Some((mark as usize - 1, repeated?))
+        })
+    }
+
+    /// Sorts the rows, and adds up repeats.
+    pub fn into_matrix(self) -> Outcome<Csr> {
+        Csr::new(self.width, self.offsets, self.columns, self.values).map_err(Problem::new)
+    }
+}
+
+fn by_row<T: Copy + Default>(items: &[T], runs: &[Run], offsets: &[usize]) -> Vec<T> {
     let (mut sorted, mut next) = (vec![T::default(); items.len()], offsets.to_vec());
     let mut items = items.iter();
     for run in runs {
-        let slot = &mut next[run.document as usize];
+        let slot = &mut next[run.row as usize];
         for &item in items.by_ref().take(run.length as usize) {
             sorted[*slot] = item;
             *slot += 1;

@@ -1,17 +1,20 @@
-//! Word counts: a reader for each format, all of which fill [`entries::Entries`].
+//! Sparse matrices and word counts: a reader for each format, all of which fill [`Entries`].
 
 mod coordinates;
 mod entries;
 mod ldac;
 mod matrix_market;
+mod recognise;
 mod scipy;
 mod shape;
 mod uci;
 mod vocabulary;
 
+pub(crate) use entries::Entries;
 pub(crate) use ldac::read_ldac;
-pub(crate) use matrix_market::{has_matrix_market_banner, read_matrix_market};
-pub(crate) use scipy::read_scipy;
+pub(crate) use matrix_market::{MatrixMarket, has_matrix_market_banner};
+pub(crate) use recognise::count_format;
+pub(crate) use scipy::{is_scipy, read_scipy};
 pub(crate) use shape::{Layout, Width};
 pub(crate) use uci::read_uci;
-pub(crate) use vocabulary::{WordList, read_vocabulary};
+pub(crate) use vocabulary::WordList;

@@ -1,15 +1,21 @@
 use rankwise_core::Csr;
 
 use super::entries::Entries;
-use super::shape::{Layout, Shape, check_count};
+use super::shape::{Layout, Shape};
 use crate::error::{Outcome, Problem, listed, quoted, refuse};
-use crate::input::Source;
 use crate::numpy::Archive;
 
+pub(crate) fn is_scipy(archive: &Archive) -> bool {
+    archive.contains("format.npy")
+}
+
 /// Reads what `scipy.sparse.save_npz` writes for a CSR, CSC or COO matrix.
-pub(crate) fn read_scipy(source: Source, layout: Layout, notes: &mut Vec<String>) -> Outcome<Csr> {
-    let mut archive = Archive::open(source)?;
-    if !archive.contains("format.npy") {
+pub(crate) fn read_scipy(
+    mut archive: Archive,
+    layout: Layout,
+    notes: &mut Vec<String>,
+) -> Outcome<Csr> {
+    if !is_scipy(&archive) {
         let members = listed(archive.member_names());
         refuse!("this is not a matrix from scipy.sparse.save_npz; its members are {members}");
     }
@@ -57,13 +63,15 @@ fn expand(offsets: &[f64], size: u32, entries: usize) -> Outcome<impl Iterator<I
 fn collect(
     shape: Shape,
     places: impl Iterator<Item = (f64, f64)>,
-    counts: impl Iterator<Item = f64>,
+    values: impl Iterator<Item = f64>,
 ) -> Outcome<Entries> {
     let mut entries = Entries::default();
-    for ((row, column), count) in places.zip(counts) {
-        let count = check_count(count)
+    for ((row, column), value) in places.zip(values) {
+        let value = shape
+            .layout
+            .check_value(value)
             .map_err(|problem| Problem::new(format!("at [{row}, {column}] {}", problem.cause)))?;
-        entries.push(shape.locate(row, column, 0)?, count);
+        entries.add(shape.locate(row, column, 0)?, value, shape.layout);
     }
     Ok(entries)
 }

@@ -6,6 +6,8 @@ use crate::error::{Outcome, Problem, refuse};
 /// spent on each, so a header alone must not be able to ask for billions.
 const SPARE_DOCUMENTS: usize = 1 << 20;
 const SPARE_WORDS: usize = 1 << 22;
+/// The same for the rows and columns of a matrix that is not word counts.
+const SPARE_LINES: usize = 1 << 24;
 
 /// The number of words that the counts must have.
 #[derive(Clone, Copy)]
@@ -17,11 +19,46 @@ pub(crate) struct Width {
     pub last_is_stray: bool,
 }
 
+impl Width {
+    /// Refuses a matrix of another width.
+    pub fn check(self, (documents, words): (usize, usize), transposed: bool) -> Outcome<()> {
+        let Self { words: wanted, owner, last_is_stray } = self;
+        if wanted == words || (last_is_stray && wanted == words + 1) {
+            return Ok(());
+        }
+        let hint = match (wanted == documents, transposed) {
+            (true, false) => "; if the documents are in columns, give --transpose",
+            (true, true) => "; if the documents are in rows, drop --transpose",
+            (false, _) => "",
+        };
+        refuse!("the counts are of {words} words, but {owner} has {wanted}{hint}")
+    }
+}
+
 /// What the caller knows of a matrix.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Layout {
     pub width: Option<Width>,
     pub transpose: bool,
+    /// Whether it holds word counts, which are finite and not negative, and whose zeros are dropped.
+    pub counts: bool,
+    /// Whether an entry listed twice is an error, rather than a sum.
+    pub refuse_repeats: bool,
+}
+
+impl Layout {
+    #[inline]
+    pub(super) fn check_value(self, value: f64) -> Outcome<f64> {
+        if self.counts && !(0.0..f64::INFINITY).contains(&value) {
+            refuse!("the count is {value}, but counts must be finite and not negative");
+        }
+        Ok(value)
+    }
+
+    /// What a row and a column are called.
+    pub(super) fn nouns(self) -> [&'static str; 2] {
+        if self.counts { ["document", "word"] } else { ["row", "column"] }
+    }
 }
 
 /// A matrix as its file declares it.
@@ -39,56 +76,52 @@ impl Shape {
             None => refuse!("{size} is no size: it must be a whole number below {}", u32::MAX),
         };
         let shape = Self { rows: size(rows)?, columns: size(columns)?, layout };
-        let (documents, words) = shape.documents_and_words();
-        match layout.width {
-            Some(Width { words: wanted, owner, last_is_stray })
-                if wanted != words && !(last_is_stray && wanted == words + 1) =>
-            {
-                let hint = match (wanted == documents, layout.transpose) {
-                    (true, false) => "; if the documents are in columns, give --transpose",
-                    (true, true) => "; if the documents are in rows, drop --transpose",
-                    (false, _) => "",
-                };
-                refuse!("the counts are of {words} words, but {owner} has {wanted}{hint}")
-            }
-            _ => Ok(shape),
-        }
+        layout.width.map(|width| width.check(shape.oriented(), layout.transpose)).transpose()?;
+        Ok(shape)
     }
 
-    pub fn documents_and_words(self) -> (usize, usize) {
-        let (documents, words) = self.orient(self.rows, self.columns);
-        (documents as usize, words as usize)
+    /// The numbers of rows and columns in the result.
+    pub fn oriented(self) -> (usize, usize) {
+        let (rows, columns) = self.orient(self.rows, self.columns);
+        (rows as usize, columns as usize)
     }
 
-    /// A row and column of the file as a document and a word.
+    /// A row and column of the file as those of the result.
     #[inline]
     pub fn orient(self, row: u32, column: u32) -> (u32, u32) {
         if self.layout.transpose { (column, row) } else { (row, column) }
     }
 
-    /// The document and word at a row and column of the file, which numbers them from `first`.
+    /// The result's row and column for those of the file, which numbers them from `first`.
     #[inline]
     pub fn locate(self, row: f64, column: f64, first: u32) -> Outcome<(u32, u32)> {
         match (index(row, first, self.rows), index(column, first, self.columns)) {
             (Some(row), Some(column)) => Ok(self.orient(row, column)),
-            (None, _) => Err(outside(!self.layout.transpose, row, first, self.rows)),
-            (_, None) => Err(outside(self.layout.transpose, column, first, self.columns)),
+            (None, _) => Err(outside(self.layout, !self.layout.transpose, row, first, self.rows)),
+            (_, None) => {
+                Err(outside(self.layout, self.layout.transpose, column, first, self.columns))
+            }
         }
     }
 
     /// Refuses a size out of all proportion to the entries that the file really holds.
     pub fn check_against(self, entries: usize) -> Outcome<()> {
-        let (documents, words) = self.documents_and_words();
-        let (size, noun, spare) = if documents > entries + SPARE_DOCUMENTS {
-            (documents, "documents", SPARE_DOCUMENTS)
-        } else if self.layout.width.is_none() && words > entries + SPARE_WORDS {
-            (words, "words", SPARE_WORDS)
+        let ((rows, columns), [row, column]) = (self.oriented(), self.layout.nouns());
+        let (spare_rows, spare_columns) = if self.layout.counts {
+            (SPARE_DOCUMENTS, SPARE_WORDS)
+        } else {
+            (SPARE_LINES, SPARE_LINES)
+        };
+        let (size, noun, spare) = if rows > entries + spare_rows {
+            (rows, row, spare_rows)
+        } else if self.layout.width.is_none() && columns > entries + spare_columns {
+            (columns, column, spare_columns)
         } else {
             return Ok(());
         };
         refuse!(
-            "it claims {size} {noun} but its entries number {entries}; the limit is {spare} more \
-             {noun} than entries"
+            "it claims {size} {noun}s but its entries number {entries}; the limit is {spare} more \
+             {noun}s than entries"
         )
     }
 }
@@ -101,17 +134,9 @@ pub(super) fn index(number: f64, first: u32, size: u32) -> Option<u32> {
 }
 
 #[cold]
-fn outside(is_document: bool, number: f64, first: u32, size: u32) -> Problem {
-    let noun = if is_document { "document" } else { "word" };
+fn outside(layout: Layout, is_row: bool, number: f64, first: u32, size: u32) -> Problem {
+    let noun = layout.nouns()[usize::from(!is_row)];
     Problem::new(format!(
         "there is no {noun} {number}: the file declares {size}, numbered from {first}"
     ))
-}
-
-#[inline]
-pub(super) fn check_count(count: f64) -> Outcome<f64> {
-    if !(0.0..f64::INFINITY).contains(&count) {
-        refuse!("the count is {count}, but counts must be finite and not negative");
-    }
-    Ok(count)
 }

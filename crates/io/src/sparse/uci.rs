@@ -1,6 +1,7 @@
 use rankwise_core::Csr;
 
 use super::coordinates::{Header, header_line, read_coordinates};
+use super::entries::Symmetry;
 use super::shape::{Layout, Shape};
 use crate::error::Outcome;
 use crate::input::{LineReader, Source};
@@ -16,6 +17,6 @@ pub(crate) fn read_uci(source: Source, layout: Layout, notes: &mut Vec<String>) 
     Shape::new(documents, 0.0, unnamed).map_err(|problem| problem.on_line(first_line))?;
     let shape =
         Shape::new(documents, words, layout).map_err(|problem| problem.on_line(words_line))?;
-    let header = Header { shape, entries, line, pattern: false, symmetric: false };
+    let header = Header { shape, entries, line, pattern: false, symmetry: Symmetry::General };
     read_coordinates(reader, &header, notes)
 }

@@ -1,13 +1,24 @@
 //! Rows of cells from delimited text and from worksheets, whatever the cells hold.
 
+mod body;
+mod cursor;
+mod decimal;
 mod delimited;
+mod dialect;
 mod field;
+mod grid;
 mod header;
+mod outline;
 mod row;
 mod workbook;
 
+pub(crate) use body::LineMap;
+pub(crate) use cursor::Cursor;
 pub(crate) use delimited::{DELIMITERS, open_delimited};
+pub(crate) use dialect::is_all_numbers;
 pub(crate) use field::Field;
+pub(crate) use grid::{Grid, GridText, tidy};
 pub(crate) use header::Header;
+pub(crate) use outline::FirstRow;
 pub(crate) use row::Row;
-pub(crate) use workbook::Workbook;
+pub(crate) use workbook::{Workbook, is_workbook};

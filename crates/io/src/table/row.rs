@@ -1,5 +1,7 @@
 use std::borrow::Cow;
 
+use crate::input::Kind;
+
 /// One row of a table.
 #[derive(Clone, Default)]
 pub(crate) struct Row<'a> {
@@ -21,11 +23,22 @@ impl<'a> Row<'a> {
 
     /// The text in a column, which may be empty.
     pub fn cell(&self, column: usize) -> &str {
-        self.filled().find(|&(own, _)| own == column).map_or("", |(_, cell)| cell)
+        let found = self.cells.binary_search_by_key(&column, |(own, _)| *own);
+        found.map_or("", |index| &self.cells[index].1)
     }
 
     pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
         self.cells.iter().map(|(column, cell)| (*column, cell.as_ref()))
+    }
+
+    /// What each cell that is not blank holds.
+    pub fn kinds(&self) -> impl Iterator<Item = (usize, Kind)> + Clone {
+        self.filled().map(|(column, cell)| (column, Kind::of(cell)))
+    }
+
+    /// The cells that are numbers.
+    pub fn numbers(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
+        self.kinds().filter_map(|(column, kind)| Some((column, kind.number()?)))
     }
 
     /// The number of cells up to the last that is not blank.

@@ -189,7 +189,7 @@ proptest! {
     #[test]
     fn noise_is_read_or_refused_in_one_line(noise in "(text|sep=|[012 ,;:\"\\[\\]{}%é\r\n-]){0,30}") {
         let scratch = Scratch::new();
-        for name in Format::names().chain(["txt"]) {
+        for name in Format::corpus_names().chain(["txt"]) {
             if let Err(error) = scratch.read(&format!("a.{name}"), &noise, &plain()) {
                 prop_assert!(!error.to_string().contains(char::is_control));
             }

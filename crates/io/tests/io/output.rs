@@ -1,6 +1,6 @@
 use std::fs;
 
-use rankwise_io::{RowNames, Rows, write_rows};
+use rankwise_io::{RowNames, Rows, check_rows, read_matrix, write_rows};
 
 use crate::support::Scratch;
 
@@ -8,17 +8,27 @@ use crate::support::Scratch;
 fn names_stay_text_in_csv() {
     let names = ["=1+1", "-5", "007", "-inf", " @x", "a,\"b\"\n", "x;=1"].map(String::from);
     let values = [0.1, 1e-300, 1.0 / 3.0, 0.0, -2.5, 1e21, f64::NAN];
-    let names = Some(RowNames { header: "id", names: &names });
+    let leading = [RowNames { header: "id", names: &names }];
+    let fill = |row: usize, out: &mut [f64]| out[0] = values[row];
     let scratch = Scratch::new();
     let path = scratch.path("a.CSV");
-    write_rows(&path, &Rows { values: &values, columns: &["+share".into()], names }).unwrap();
+    write_rows(
+        &path,
+        &Rows { count: 7, columns: &["+share".into()], fill: &fill, names: &leading },
+    )
+    .unwrap();
+    let read = read_matrix(&path, &Default::default()).unwrap().names;
+    assert_eq!(read.rows.unwrap(), names.each_ref().map(|name| name.trim()));
+    assert_eq!(read.columns.unwrap(), ["+share"]);
     insta::assert_snapshot!(fs::read_to_string(path).unwrap());
 }
 
 #[test]
 fn many_rows_come_back_exactly() {
     let values: Vec<f64> = (1..=300_000).map(|n| f64::from(n).sqrt().recip()).collect();
-    let rows = Rows { values: &values, columns: &["a", "b", "c"].map(String::from), names: None };
+    let fill = |row: usize, out: &mut [f64]| out.copy_from_slice(&values[3 * row..][..3]);
+    let columns = ["a", "b", "c"].map(String::from);
+    let rows = Rows { count: 100_000, columns: &columns, fill: &fill, names: &[] };
     let scratch = Scratch::new();
     let (csv, npy) = (scratch.path("a.csv"), scratch.path("a.npy"));
     write_rows(&csv, &rows).unwrap();
@@ -30,6 +40,30 @@ fn many_rows_come_back_exactly() {
     let (header, data) = npy.split_at(npy.len() - 8 * values.len());
     assert!(String::from_utf8_lossy(header).contains("(100000, 3"));
     assert!(data.iter().copied().eq(values.iter().flat_map(|value| value.to_le_bytes())));
+}
+
+#[test]
+fn several_columns_of_names_lead_the_values() {
+    let (users, items) = (["ann", "bo"].map(String::from), ["7", "9"].map(String::from));
+    let names =
+        [RowNames { header: "user", names: &users }, RowNames { header: "item", names: &items }];
+    let fill = |row: usize, out: &mut [f64]| out[0] = row as f64;
+    let scratch = Scratch::new();
+    let (path, columns) = (scratch.path("a.csv"), ["prediction".into()]);
+    let rows = Rows { count: 2, columns: &columns, fill: &fill, names: &names };
+    write_rows(&path, &rows).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "user,item,prediction\nann,7,0.0\nbo,9,1.0\n");
+    assert!(write_rows(&path, &Rows { count: 3, ..rows }).is_err());
+}
+
+#[test]
+fn an_output_past_the_limit_is_refused_before_a_row_is_filled() {
+    let scratch = Scratch::new();
+    let (path, columns) = (scratch.path("a.npy"), vec![String::new(); 10_000]);
+    check_rows(&path, 100_000, 10_000).unwrap();
+    let rows = Rows { count: 1_000_000, columns: &columns, fill: &|_, _| panic!(), names: &[] };
+    assert_eq!(write_rows(&path, &rows), check_rows(&path, 1_000_000, 10_000));
+    assert!(!path.exists());
 }
 
 #[cfg(unix)]

@@ -1,0 +1,113 @@
+//! Numbers and missing values as people and programs spell them.
+
+const MISSING: [&str; 9] = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?"];
+
+/// What groups thousands, whichever the decimal mark is.
+const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// Room for any number that a program prints with full precision.
+const SHORT_NUMBER_BYTES: usize = 32;
+
+/// The decimal mark of a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Decimal {
+    /// A point, and no comma is understood.
+    Plain,
+    /// A point, and commas group thousands.
+    Point,
+    /// A comma, and points group thousands.
+    Comma,
+}
+
+impl Decimal {
+    /// The number in a cell, which is NaN if it is missing.
+    pub fn cell(self, cell: &str) -> Option<f64> {
+        let cell = cell.trim();
+        let truth = || ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word));
+        let word = || is_missing(cell).then_some(f64::NAN).or_else(|| truth().map(|n| n as f64));
+        self.number(cell).or_else(word)
+    }
+
+    pub fn number(self, text: &str) -> Option<f64> {
+        self.ordinary(text.as_bytes()).or_else(|| fast_float2::parse(self.respell(text)?).ok())
+    }
+
+    fn ordinary(self, bytes: &[u8]) -> Option<f64> {
+        if self != Self::Comma {
+            return fast_float2::parse(bytes).ok();
+        }
+        let mut buffer = [0; SHORT_NUMBER_BYTES];
+        let swapped = buffer.get_mut(..bytes.len())?;
+        for (to, &byte) in swapped.iter_mut().zip(bytes) {
+            *to = if byte == b',' {
+                b'.'
+            } else if byte == b'.' {
+                b','
+            } else {
+                byte
+            };
+        }
+        fast_float2::parse(swapped).ok()
+    }
+
+    /// The number without its grouping, and with an ASCII minus, a point and an `e`.
+    fn respell(self, text: &str) -> Option<String> {
+        if !text.bytes().any(|byte| byte.is_ascii_digit())
+            || (self == Self::Plain && text.contains(','))
+        {
+            return None;
+        }
+        let (point, group) = if self == Self::Comma { (',', '.') } else { ('.', ',') };
+        // A spreadsheet's apostrophe marks a number that is stored as text.
+        let text = text.strip_prefix('\'').unwrap_or(text);
+        let unsigned = text.strip_prefix(['+', '-', '−', '–']).unwrap_or(text);
+        let sign = &text[..text.len() - unsigned.len()];
+        // Fortran writes its exponent after a fraction, or with a sign. "3d4" is a name.
+        let exponents: &[char] =
+            if unsigned.contains([point, '+', '-']) { &['e', 'E', 'd', 'D'] } else { &['e', 'E'] };
+        let (mantissa, exponent) = unsigned.split_once(exponents).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = mantissa.split_once(point).unwrap_or((mantissa, ""));
+        let mut groups = whole.split(|c| c == group || GROUP_MARKS.contains(&c));
+        let mut digits = String::from(groups.next()?);
+        let may_lead = (1..=3).contains(&digits.len()) && !digits.starts_with('0');
+        for group in groups {
+            (may_lead && group.len() == 3).then(|| digits.push_str(group))?;
+        }
+        let sign = if matches!(sign, "" | "+") { "" } else { "-" };
+        let all_digits = digits.bytes().all(|byte| byte.is_ascii_digit());
+        all_digits.then(|| format!("{sign}{digits}.{fraction}e{}", exponent.replace('−', "-")))
+    }
+}
+
+fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// What a cell holds, whichever the decimal mark is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Number(f64),
+    Missing,
+    Text,
+}
+
+impl Kind {
+    pub fn of(cell: &str) -> Self {
+        match Decimal::Point.cell(cell).or_else(|| Decimal::Comma.cell(cell)) {
+            Some(number) if number.is_nan() => Self::Missing,
+            Some(number) => Self::Number(number),
+            None => Self::Text,
+        }
+    }
+
+    pub fn number(self) -> Option<f64> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+}
+
+/// Whether text starts as a number or an amount does, as a mistyped one would.
+pub(crate) fn starts_like_number(text: &str) -> bool {
+    let bare =
+        text.trim_start_matches([' ', '+', '-', '−', '.', '(', '<', '>', '~', '$', '€', '£']);
+    bare.starts_with(char::is_numeric)
+}

@@ -1,0 +1,187 @@
+//! A dense matrix from a table.
+
+use rustc_hash::FxHashSet;
+
+use super::file::TablePlaces;
+use super::first_row::is_header;
+use super::roles::{Role, roles};
+use super::{MatrixFile, MatrixOptions, Order, Values, room_for};
+use crate::Format;
+use crate::error::{Outcome, Problem, counted, quoted, refuse};
+use crate::input::{Decimal, Source};
+use crate::table::{Grid, GridText, LineMap, tidy};
+
+const TRIPLETS_HINT: &str =
+    "if each row is a row id, a column id and a value, give --format triplets";
+
+/// How many rows are searched for the pattern of triplets, and how few cannot show it.
+const TRIPLET_ROWS: std::ops::RangeInclusive<usize> = 4..=1 << 16;
+
+/// Some rows of a table.
+#[derive(Default)]
+struct Block {
+    values: Vec<f64>,
+    names: Vec<String>,
+    /// For each column up to the last that has any, the number of its blank cells.
+    blanks: Vec<usize>,
+}
+
+impl Block {
+    fn add_blanks(&mut self, column: usize, count: usize) {
+        self.blanks.resize(self.blanks.len().max(column + 1), 0);
+        self.blanks[column] += count;
+    }
+}
+
+pub(super) fn read_table(
+    source: Source,
+    format: Format,
+    options: &MatrixOptions,
+    notes: &mut Vec<String>,
+) -> Outcome<MatrixFile> {
+    let text = GridText::read(source, format == Format::Xlsx, notes)?;
+    let grid = text.grid(options.header, notes, is_header)?;
+    let roles = roles(&grid, options, notes)?;
+    let mut columns: Vec<_> =
+        (0..grid.width).filter(|&column| roles[column] == Role::Values).collect();
+    let read =
+        |decimal, notes: &mut _| read_rows(&grid, &roles, decimal, options.keep_empty_rows, notes);
+    let (mut table, lines) = grid
+        .with_decimal(options.decimal_comma, &columns, notes, read)
+        .map_err(|problem| hint_at_triplets(&grid, problem))?;
+    let rows = lines.rows();
+    drop_blank_columns(&grid, &mut table, &mut columns, options.keep_empty_rows, notes)?;
+
+    let name_column = roles.iter().position(|&role| role == Role::Names);
+    if options.format.is_none() && looks_like_triplets(&table, columns.len()) {
+        notes.push(format!(
+            "it was read as a table of {}; {TRIPLETS_HINT}",
+            counted(columns.len(), "column")
+        ));
+    }
+    if let Some(last) = table.names.last().filter(|name| {
+        ["total", "totals", "sum"].iter().any(|word| name.eq_ignore_ascii_case(word))
+    }) {
+        notes.push(format!(
+            "the last row, {}, was read as data; delete it if it sums the others",
+            quoted(last)
+        ));
+    }
+    let values = Values::Dense {
+        rows,
+        columns: columns.len(),
+        order: Order::RowMajor,
+        values: table.values,
+    };
+    let mut file = MatrixFile::new(values, format);
+    file.names.rows = name_column.map(|_| table.names);
+    file.names.columns = grid
+        .header
+        .is_some()
+        .then(|| columns.iter().map(|&column| grid.name(column).into()).collect());
+    let named =
+        name_column.filter(|&column| grid.header.is_some() && !grid.is_unnamed_index(column));
+    file.row_header = named.map(|column| grid.name(column).into());
+    file.origin.table = Some(TablePlaces { lines, columns });
+    Ok(file)
+}
+
+fn read_rows(
+    grid: &Grid,
+    roles: &[Role],
+    decimal: Decimal,
+    keep_empty_rows: bool,
+    notes: &mut Vec<String>,
+) -> Outcome<(Block, LineMap)> {
+    let width = roles.iter().filter(|&&role| role == Role::Values).count();
+    let mut all = Block { values: room_for(grid.most_rows(), width)?, ..Block::default() };
+    let lines = grid.parse(
+        keep_empty_rows,
+        notes,
+        #[inline(always)]
+        |block: &mut Block, column, cursor| {
+            match roles[column] {
+                Role::Values => {
+                    let number = grid.number(cursor, column, decimal)?;
+                    block.values.push(number.unwrap_or(f64::NAN));
+                    if number.is_none() {
+                        block.add_blanks(column, 1);
+                    }
+                }
+                Role::Names => block.names.push(tidy(&cursor.cell()?).into()),
+                Role::Skipped => drop(cursor.cell()?),
+            }
+            Ok(())
+        },
+        |mut block| {
+            all.values.append(&mut block.values);
+            all.names.append(&mut block.names);
+            (0..).zip(block.blanks).for_each(|(column, count)| all.add_blanks(column, count));
+        },
+    )?;
+    Ok((all, lines))
+}
+
+/// Drops the columns that have neither a name nor a cell filled. Between the columns of a table
+/// without a header, one is data that is missing, for a caller that fills such in.
+fn drop_blank_columns(
+    grid: &Grid,
+    table: &mut Block,
+    columns: &mut Vec<usize>,
+    fills_in: bool,
+    notes: &mut Vec<String>,
+) -> Outcome<()> {
+    let rows = table.values.len() / columns.len();
+    let is_filled =
+        |&column: &usize| !grid.name(column).is_empty() || table.blanks.get(column) != Some(&rows);
+    let mut kept: Vec<bool> = columns.iter().map(is_filled).collect();
+    let (Some(first), Some(last)) =
+        (kept.iter().position(|&kept| kept), kept.iter().rposition(|&kept| kept))
+    else {
+        refuse!("it holds no numbers");
+    };
+    if fills_in && grid.header.is_none() {
+        kept[first..last].fill(true);
+    }
+    if let Some(dropped) = kept.iter().position(|&kept| !kept) {
+        let count = counted(kept.iter().filter(|&&kept| !kept).count(), "column");
+        notes.push(format!(
+            "skipped {count} with no cell filled, starting at column {}",
+            columns[dropped] + 1
+        ));
+        let mut keeps = kept.iter().cycle();
+        table.values.retain(|_| keeps.next() == Some(&true));
+        columns.retain(|_| keeps.next() == Some(&true));
+    }
+    Ok(())
+}
+
+fn hint_at_triplets(grid: &Grid, mut problem: Problem) -> Problem {
+    if matches!(grid.width, 3 | 4) {
+        let ((second_numbers, second_texts), (third_numbers, third_texts)) =
+            (grid.tally(1), grid.tally(2));
+        if second_texts > second_numbers && third_numbers > third_texts {
+            problem.cause += &format!("; {TRIPLETS_HINT}");
+        }
+    }
+    problem
+}
+
+/// Whether a table of three or four columns starts with two of ids: each repeats, but no pair does.
+fn looks_like_triplets(table: &Block, width: usize) -> bool {
+    let is_named = !table.names.is_empty();
+    if !matches!(width + usize::from(is_named), 3 | 4) {
+        return false;
+    }
+    let id = |number: f64| (number >= 0.0 && number.fract() == 0.0).then_some(number as u64);
+    let rows = table.values.chunks(width).take(*TRIPLET_ROWS.end()).enumerate();
+    let pairs = rows.map(|(row, values)| match table.names.get(row) {
+        Some(name) => Some(((name.as_str(), 0), id(values[0])?)),
+        None => Some((("", id(values[0])?), id(values[1])?)),
+    });
+    let pairs: Vec<_> = pairs.collect::<Option<_>>().unwrap_or_default();
+    let (rows, columns): (FxHashSet<_>, FxHashSet<_>) = pairs.iter().copied().unzip();
+    TRIPLET_ROWS.contains(&pairs.len())
+        && rows.len().max(columns.len()) < pairs.len()
+        && pairs.iter().collect::<FxHashSet<_>>().len() == pairs.len()
+}

@@ -1,0 +1,75 @@
+//! What each column of a table is for.
+
+use super::MatrixOptions;
+use crate::error::{Outcome, quoted, refuse};
+use crate::input::{Kind, starts_like_number};
+use crate::table::{Field, Grid};
+
+/// A column that counts this far is more likely to number the rows than to be data.
+const LONG_COUNT: usize = 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Values,
+    Names,
+    Skipped,
+}
+
+pub(super) fn roles(
+    grid: &Grid,
+    options: &MatrixOptions,
+    notes: &mut Vec<String>,
+) -> Outcome<Vec<Role>> {
+    let columns = grid.columns(&options.skip_columns, notes)?;
+    let mut roles = vec![Role::Skipped; grid.width];
+    columns.iter().for_each(|&column| roles[column] = Role::Values);
+    if let Some(&first) = columns.iter().find(|&&column| !grid.seems_blank(column)) {
+        let is_alone = columns.last() == Some(&first);
+        if options.row_names.unwrap_or_else(|| !is_alone && names_rows(grid, first, notes)) {
+            roles[first] = Role::Names;
+        }
+    }
+    if !roles.contains(&Role::Values) {
+        refuse!("no column is left to hold numbers");
+    }
+    Ok(roles)
+}
+
+fn names_rows(grid: &Grid, column: usize, notes: &mut Vec<String>) -> bool {
+    let (numbers, texts) = grid.tally(column);
+    let mut taken = |why: &str| {
+        let column = grid.describe(column);
+        notes.push(format!(
+            "took {column} as the names of the rows{why}; if it is data, give --no-row-names"
+        ));
+    };
+    if grid.is_unnamed_index(column) {
+        return true;
+    } else if texts > numbers {
+        if let Some(doubtful) = grid.column(column).find(|cell| is_quantity(cell)) {
+            taken(&format!(", though it holds {}", quoted(doubtful)));
+        }
+        return true;
+    } else if Field::ID.is(grid.name(column)) {
+        taken("");
+        return true;
+    }
+    if grid.sample.len() >= LONG_COUNT
+        && (counts_from(grid, column, 0) || counts_from(grid, column, 1))
+    {
+        let column = grid.describe(column);
+        notes.push(format!("took {column} as data; if it only numbers the rows, give --row-names"));
+    }
+    false
+}
+
+/// Whether a column's sample counts up by one from `start`.
+pub(super) fn counts_from(grid: &Grid, column: usize, start: usize) -> bool {
+    grid.column(column).zip(start..).all(|(cell, number)| cell.parse() == Ok(number))
+}
+
+/// Whether a cell is a number, perhaps with a unit or a sign of currency. A date is not.
+fn is_quantity(cell: &str) -> bool {
+    let bare = cell.trim_matches(|c: char| !c.is_ascii_digit());
+    starts_like_number(cell) && Kind::of(bare).number().is_some()
+}

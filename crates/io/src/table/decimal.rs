@@ -1,0 +1,145 @@
+//! Settles a table's decimal mark, and reads its cells as numbers.
+
+use super::{Cursor, Grid, Row};
+use crate::error::{Outcome, Problem, quoted, refuse};
+use crate::input::{Decimal, Kind};
+
+/// What a table's numbers show of its decimal mark.
+enum Evidence {
+    Decisive(Decimal),
+    /// Nothing but cells such as `1,234`, of which this is the first.
+    Ambiguous {
+        line: usize,
+        cell: String,
+    },
+    None,
+}
+
+impl<'a> Grid<'a> {
+    /// Runs `read` with the decimal mark of these columns, which are in order. Most tables have no
+    /// comma in a number, so they are searched for evidence only if reading them so has failed.
+    pub fn with_decimal<T>(
+        &self,
+        decimal_comma: Option<bool>,
+        columns: &[usize],
+        notes: &mut Vec<String>,
+        read: impl Fn(Decimal, &mut Vec<String>) -> Outcome<T>,
+    ) -> Outcome<T> {
+        if let Some(comma) = decimal_comma {
+            return read(if comma { Decimal::Comma } else { Decimal::Point }, notes);
+        }
+        let problem = match read(Decimal::Plain, notes) {
+            Ok(result) => {
+                if self.body.delimiter == b';'
+                    && let Evidence::Ambiguous { line, cell } =
+                        evidence(self.sample.iter().cloned(), columns)
+                {
+                    notes.push(guess(Decimal::Point, line, &cell));
+                }
+                return Ok(result);
+            }
+            Err(problem) => problem,
+        };
+        let mut cursor = self.body.clone();
+        let rows = std::iter::from_fn(|| {
+            cursor.skip_comments();
+            cursor.next()?.ok()
+        });
+        match evidence(rows, columns) {
+            Evidence::Decisive(decimal) => read(decimal, notes),
+            Evidence::Ambiguous { line, cell } if cell.contains(',') => {
+                let decimal = match self.body.delimiter {
+                    b',' => Decimal::Point,
+                    b';' => Decimal::Comma,
+                    _ => refuse!(line =>
+                        "the comma in {} may mark decimals or thousands; give --decimal comma or \
+                         --decimal point",
+                        quoted(&cell)
+                    ),
+                };
+                notes.push(guess(decimal, line, &cell));
+                read(decimal, notes)
+            }
+            _ => Err(problem),
+        }
+    }
+
+    /// Reads the cell of a column as a number, which is NaN if it is missing. A blank has none.
+    #[inline(always)]
+    pub fn number(
+        &self,
+        cursor: &mut Cursor<'a>,
+        column: usize,
+        decimal: Decimal,
+    ) -> Outcome<Option<f64>> {
+        if decimal != Decimal::Comma
+            && let Some(number) = cursor.plain_number()
+        {
+            return Ok(Some(number));
+        }
+        // A copy, so that the caller's cursor can stay in registers.
+        let mut copy = cursor.clone();
+        let number = self.spelled_number(&mut copy, column, decimal);
+        *cursor = copy;
+        number
+    }
+
+    #[inline(never)]
+    fn spelled_number(
+        &self,
+        cursor: &mut Cursor<'a>,
+        column: usize,
+        decimal: Decimal,
+    ) -> Outcome<Option<f64>> {
+        match cursor.cell()?.trim() {
+            "" => Ok(None),
+            cell => {
+                decimal.cell(cell).map(Some).ok_or_else(|| self.not_a_number(cell, column, decimal))
+            }
+        }
+    }
+
+    #[cold]
+    fn not_a_number(&self, cell: &str, column: usize, decimal: Decimal) -> Problem {
+        let (numbers, texts) = self.tally(column);
+        let (place, number) = (self.describe(column), column + 1);
+        let advice = if Kind::of(cell) != Kind::Text {
+            let mark = if decimal == Decimal::Comma { "comma" } else { "point" };
+            format!("the decimal mark here is a {mark}, so write it with one")
+        } else if texts > numbers {
+            format!("if the column is not data, leave it out with --skip {number}")
+        } else if column == 0 {
+            "correct it, or give --row-names if the column names the rows".into()
+        } else {
+            "correct it, or leave the cell empty if the value is missing".into()
+        };
+        Problem::new(format!("{place} holds {}, which is not a number; {advice}", quoted(cell)))
+    }
+}
+
+fn evidence<'a>(rows: impl Iterator<Item = Row<'a>>, columns: &[usize]) -> Evidence {
+    let mut found = Evidence::None;
+    for row in rows {
+        let marked = row.filled().filter(|(_, cell)| cell.contains(['.', ',']));
+        for (_, cell) in marked.filter(|(column, _)| columns.binary_search(column).is_ok()) {
+            match (Decimal::Point.cell(cell), Decimal::Comma.cell(cell), &found) {
+                (Some(_), None, _) => return Evidence::Decisive(Decimal::Point),
+                (None, Some(_), _) => return Evidence::Decisive(Decimal::Comma),
+                (Some(_), Some(_), Evidence::None) => {
+                    found = Evidence::Ambiguous { line: row.line, cell: cell.trim().into() };
+                }
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+fn guess(decimal: Decimal, line: usize, cell: &str) -> String {
+    let number = decimal.cell(cell).unwrap_or(f64::NAN);
+    let other = if decimal == Decimal::Comma { "point" } else { "comma" };
+    format!(
+        "read {} on line {line} as {number}; if that is wrong, give --decimal {other}",
+        quoted(cell)
+    )
+}

@@ -1,0 +1,225 @@
+//! A table of numbers, or of ids and numbers, taken as far as its first row of data.
+
+use super::cursor::BLANKS;
+use super::dialect::Sample;
+use super::outline::Outline;
+use super::{Cursor, Field, FirstRow, Row, Workbook, is_workbook};
+use crate::error::{Outcome, counted, quoted, refuse};
+use crate::input::{Kind, Source, lines};
+use crate::numpy::ZIP_MAGIC;
+use crate::output::unguarded;
+
+/// The text of a table, whether it came as text or as a worksheet.
+pub(crate) struct GridText {
+    text: String,
+    /// Whether tabs are known to be the delimiter.
+    tabbed: bool,
+}
+
+impl GridText {
+    pub fn read(source: Source, must_be_workbook: bool, notes: &mut Vec<String>) -> Outcome<Self> {
+        if must_be_workbook || (source.head().starts_with(ZIP_MAGIC) && is_workbook(source.head()))
+        {
+            return Ok(Self {
+                text: Workbook::open(source)?.into_numeric_text(notes)?,
+                tabbed: true,
+            });
+        }
+        let text = source.into_text()?.noted(notes);
+        // The older MovieLens files are delimited so.
+        let is_doubled = |line: &str| line.contains("::") && !line.contains([',', ';', '\t', ' ']);
+        let tabbed = lines(&text).next().is_some_and(is_doubled);
+        Ok(Self { text: if tabbed { text.replace("::", "\t") } else { text }, tabbed })
+    }
+
+    /// Finds the header. Unless `header` says whether there is one, `judge` does.
+    pub fn grid(
+        &self,
+        header: Option<bool>,
+        notes: &mut Vec<String>,
+        judge: impl FnOnce(&FirstRow, &mut Vec<String>) -> Outcome<bool>,
+    ) -> Outcome<Grid<'_>> {
+        // Blank lines at the end are never rows. DOS ends a file with a control character.
+        let text = self.text.trim_end_matches(['\n', '\r', ' ', '\u{1a}']);
+        let Sample { start, mut rows } =
+            if self.tabbed { Sample::new(Cursor::new(text, b'\t')) } else { Sample::detect(text) };
+        if rows.is_empty() {
+            start.filter(|_| !text.starts_with('#')).try_for_each(|row| row.map(drop))?;
+            refuse!("it holds no rows");
+        }
+        let outline = Outline::new(&rows);
+        let (index, first) = outline.first_row();
+        let may_be_commented = header != Some(false) && !first.wordy;
+        let commented = may_be_commented.then(|| commented_header(&start, first.row)).flatten();
+        let is_header = commented.is_none() && header.map_or_else(|| judge(&first, notes), Ok)?;
+        let top = if is_header { index } else { outline.climb(index, |_| true) };
+        let (width, extent) = (outline.width, outline.extent);
+
+        let mut body = start;
+        if let Some(title) = rows[..top].last() {
+            let looks_like_header = title.extent() > width && title.line + 1 == rows[top].line;
+            if looks_like_header && !is_header && header != Some(false) && body.delimiter != BLANKS
+            {
+                refuse!(title.line =>
+                    "the header has {} cells, but the rows below have {width}; if this line is a \
+                     title, give --no-header",
+                    title.width
+                );
+            }
+            let (count, first_line) = (counted(top, "row"), rows[0].line);
+            notes.push(format!("skipped {count} above the table, starting at line {first_line}"));
+        }
+        while (body.line < rows[top].line && (top > 0 || is_header)) || body.at_comment() {
+            body.skip_line();
+        }
+        let header_row = if is_header { Some(body.row()?) } else { commented };
+        let reference = rows[top..].iter().find(|row| row.width == width).map_or(0, |row| row.line);
+        rows.drain(..top + usize::from(is_header));
+        let mut grid = Grid {
+            header: None,
+            sample: rows,
+            width,
+            required: extent.max(width - 1),
+            reference,
+            body,
+        };
+        if let Some(row) = header_row {
+            grid.set_header(&row, extent == width, notes)?;
+        }
+        Ok(grid)
+    }
+}
+
+/// The header that `numpy.savetxt` writes: a comment right above the data, with a name a column.
+fn commented_header<'a>(start: &Cursor<'a>, first: &Row) -> Option<Row<'a>> {
+    let line = lines(start.rest).nth(first.line.checked_sub(start.line + 1)?)?;
+    let row = Cursor::new(line.trim_start().strip_prefix('#')?, start.delimiter).row().ok()?;
+    let has_words = row.kinds().any(|(_, kind)| kind == Kind::Text);
+    (row.width == first.width && has_words).then_some(row)
+}
+
+/// A name as it was meant: without padding, or the guard that Rankwise puts before a formula.
+#[inline]
+pub(crate) fn tidy(name: &str) -> &str {
+    unguarded(name.trim()).trim_start()
+}
+
+/// A table's header, and what is needed to read its rows.
+pub(crate) struct Grid<'a> {
+    /// A name for each column, which may be blank.
+    pub header: Option<Vec<String>>,
+    /// The first rows of data.
+    pub sample: Vec<Row<'a>>,
+    pub width: usize,
+    /// The cells that a row must have: a delimiter that ends most rows may be left out.
+    pub(super) required: usize,
+    /// A line that has the usual width.
+    pub(super) reference: usize,
+    pub(super) body: Cursor<'a>,
+}
+
+impl Grid<'_> {
+    /// A column's header, which is blank if it has none.
+    pub fn name(&self, column: usize) -> &str {
+        self.header.as_ref().map_or("", |header| &header[column])
+    }
+
+    /// A column as messages call it.
+    pub fn describe(&self, column: usize) -> String {
+        match self.name(column) {
+            "" => format!("column {}", column + 1),
+            name => format!("column {} ({})", column + 1, quoted(name)),
+        }
+    }
+
+    /// The sampled cells of a column.
+    pub fn column(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.sample.iter().map(move |row| row.cell(column).trim())
+    }
+
+    /// How many of a column's sampled cells are numbers, and how many text.
+    pub fn tally(&self, column: usize) -> (usize, usize) {
+        let kinds = self.column(column).map(Kind::of);
+        (
+            kinds.clone().filter_map(Kind::number).count(),
+            kinds.filter(|&kind| kind == Kind::Text).count(),
+        )
+    }
+
+    /// Whether a column has the header that pandas and R give their index.
+    pub fn is_unnamed_index(&self, column: usize) -> bool {
+        self.header.is_some() && matches!(self.name(column), "" | "Unnamed: 0")
+    }
+
+    /// The columns that are not to be skipped.
+    pub fn columns(&self, skipped: &[String], notes: &mut Vec<String>) -> Outcome<Vec<usize>> {
+        let mut kept = vec![true; self.width];
+        for name in skipped {
+            let field = Field::new(name, "--skip");
+            let names = (0..self.width).map(|column| (column, self.name(column)));
+            let names = names.filter(|(_, name)| !name.is_empty());
+            let column = match field.position().filter(|&column| column < self.width) {
+                Some(column) => {
+                    if names.clone().any(|(other, name)| other != column && field.is(name)) {
+                        let skipped = self.describe(column);
+                        notes.push(format!("--skip {name} counts from 1, so it skips {skipped}"));
+                    }
+                    column
+                }
+                None if self.header.is_none() => refuse!(
+                    "there is no column {}: with no header, --skip takes a number from 1 to {}",
+                    quoted(name),
+                    self.width
+                ),
+                None => field.find(names.clone())?.ok_or_else(|| field.missing(names))?,
+            };
+            kept[column] = false;
+        }
+        Ok((0..self.width).filter(|&column| kept[column]).collect())
+    }
+
+    /// Whether a column is blank in the header and in the sample.
+    pub fn seems_blank(&self, column: usize) -> bool {
+        self.name(column).is_empty() && self.column(column).all(str::is_empty)
+    }
+
+    /// `reaches_end` is whether the data fills its last cell.
+    fn set_header(&mut self, row: &Row, reaches_end: bool, notes: &mut Vec<String>) -> Outcome<()> {
+        let is_short = row.width + 1 == self.width && reaches_end;
+        let fits = if is_short {
+            self.starts_with_row_names()
+        } else {
+            row.extent() <= self.width && row.width >= self.required
+        };
+        if !fits {
+            refuse!(row.line =>
+                "the header has {}, but the rows below have {}; name each column, or give \
+                 --no-header if this line is a title",
+                counted(row.width, "cell"),
+                self.width
+            );
+        }
+        if is_short {
+            notes.push(
+                "the header is one cell short, as R writes it, so the first column names the rows"
+                    .into(),
+            );
+        }
+        let mut names = vec![String::new(); self.width];
+        for (column, name) in row.filled() {
+            names[column + usize::from(is_short)] = tidy(name).into();
+        }
+        self.required = self.required.max(row.extent());
+        self.header = Some(names);
+        Ok(())
+    }
+
+    /// Whether the first column could be R's row names, and not the whole part of `1,5`.
+    fn starts_with_row_names(&self) -> bool {
+        let (numbers, texts) = self.tally(0);
+        let mut wholes = self.column(0).map(|cell| cell.parse::<usize>().ok());
+        texts > numbers
+            || wholes.clone().eq((1..=self.sample.len()).map(Some))
+            || (self.body.delimiter != b',' && wholes.all(|whole| whole.is_some()))
+    }
+}
