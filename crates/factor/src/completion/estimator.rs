@@ -1,0 +1,392 @@
+//! The parameters of a completion, and the course of a fit.
+
+use rankwise_core::{
+    CsrView, Error, Fit, Observer, Report, Result, Silent, Status, StopRule, check_memory,
+};
+use rankwise_linalg::{Mat, Matrix};
+
+use super::descent::{Goal, Problem};
+use super::evidence::gaps;
+use super::factors::Factors;
+use super::model::{ACCEPTS, CompletionModel};
+use super::observed::{Standards, bounds, observed, standard};
+use super::search::{BRIEF, CompletionTrial, Room, Search, approach, root_mean_square};
+use crate::input::check_k;
+
+/// The highest rank that is tried unasked.
+const MOST_CHOSEN: usize = 256;
+
+/// A fit whose error is this far below the entries has found their exact structure.
+const NOISELESS: f64 = 1e-6;
+
+/// How a [`Completion`] limits the rank.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CompletionMethod {
+    /// Alternating minimisation from a spectral start, with a bound on the rank. It recovers a
+    /// low-rank matrix from fewer entries, and with less shrinkage.
+    #[default]
+    Alternating,
+    /// Nuclear-norm regularisation. The penalty alone sets the rank, and the fit is the optimum of a
+    /// convex problem: components join until the residual has no singular value above the penalty.
+    NuclearNorm,
+}
+
+/// The parameters of matrix completion.
+///
+/// The observed entries of a dense matrix are those that are not NaN. Of a sparse one they are the
+/// stored entries, zeros included, that are not NaN. Over them it minimises
+///
+/// ½ Σ (xᵢⱼ − m − aᵢ − bⱼ − zᵢⱼ)² + λ‖Z‖⁎ + ½ α‖a‖² + ½ β‖b‖²
+///
+/// with Z = UVᵀ, for which λ‖Z‖⁎ is the least value of ½ λ(‖U‖² + ‖V‖²) (Srebro, Rennie and
+/// Jaakkola, 2004). The penalties α and β follow from the variances of the biases, and vanish with λ.
+///
+/// A rank or penalty that is not given is chosen on a held-out tenth of the entries, and the model is
+/// then refitted to all. Sweeps of ridge regressions, over the rows and then the columns, cost
+/// O(observed × k + (n + d) k²) each. Memory is O(observed + (n + d) k). On one kind of processor,
+/// the same input and seed give the same bits at any thread count.
+///
+/// ```
+/// # use rankwise_factor::completion::Completion;
+/// # use rankwise_linalg::Mat;
+/// let mut table = Mat::from_fn(12, 9, |i, j| ((i + 1) * (j + 1)) as f64);
+/// table[(6, 7)] = f64::NAN;
+/// let model = Completion::new().fit(&table)?.model;
+/// assert!((model.predict(Some(6), Some(7)) - 56.0).abs() < 1e-4);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Completion<'a> {
+    rank: Option<usize>,
+    penalty: Option<f64>,
+    method: CompletionMethod,
+    biases: bool,
+    standardize: Option<bool>,
+    clip: bool,
+    seed: u64,
+    tolerance: Option<f64>,
+    max_iterations: usize,
+    observer: &'a dyn Observer,
+}
+
+impl Default for Completion<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A rank and a penalty for the entries in one set of units, and the evidence for them.
+struct Choice {
+    /// The units, if not the data's own.
+    standards: Option<Standards>,
+    rank: usize,
+    penalty: f64,
+    start: Option<Factors>,
+    trials: Vec<CompletionTrial>,
+    /// The column, value and prediction of each held-out entry, in the data's own units.
+    held_out: Vec<(usize, f64, f64)>,
+}
+
+impl<'a> Completion<'a> {
+    /// Leaves everything to be chosen from the data.
+    pub fn new() -> Self {
+        Self {
+            rank: None,
+            penalty: None,
+            method: CompletionMethod::default(),
+            biases: true,
+            standardize: None,
+            clip: true,
+            seed: 0,
+            tolerance: None,
+            max_iterations: 1000,
+            observer: &Silent,
+        }
+    }
+
+    /// The most components, besides the biases; the penalty may leave fewer. By default ranks up to
+    /// 256 are tried.
+    pub fn rank(self, rank: usize) -> Self {
+        Self { rank: Some(rank), ..self }
+    }
+
+    /// The penalty λ, in the units of the entries; chosen by default.
+    pub fn penalty(self, penalty: f64) -> Self {
+        Self { penalty: Some(penalty), ..self }
+    }
+
+    /// The method; alternating minimisation by default.
+    pub fn method(self, method: CompletionMethod) -> Self {
+        Self { method, ..self }
+    }
+
+    /// With `false`, fits no mean and no biases.
+    pub fn biases(self, biases: bool) -> Self {
+        Self { biases, ..self }
+    }
+
+    /// Whether to divide each column by its standard deviation. By default that is done when no
+    /// penalty is given, the columns' spreads differ widely, and it lowers the held-out error.
+    pub fn standardize(self, standardize: bool) -> Self {
+        Self { standardize: Some(standardize), ..self }
+    }
+
+    /// With `false`, never clips predictions. By default they are kept within the least or greatest
+    /// entry if ten entries, and one in a thousand, equal it, as at the ends of a rating scale.
+    pub fn clip(self, clip: bool) -> Self {
+        Self { clip, ..self }
+    }
+
+    /// The seed of the held-out entries and of the spectral start; 0 by default.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The fit stops when a sweep lowers the objective by less than this share of its squared-error
+    /// term. The default is 1e-3, and 1e-8 for the nuclear norm.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// The most sweeps of the final fit; 1000 by default.
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { max_iterations, ..self }
+    }
+
+    /// Hears of progress, and may cancel.
+    pub fn observer(self, observer: &'a dyn Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// Fits the observed entries. The report is that of the final fit, and its objective is relative
+    /// to that of predicting zero.
+    pub fn fit<'d>(&self, data: impl Into<Matrix<'d>>) -> Result<Fit<CompletionModel>> {
+        self.fit_matrix(data.into())
+    }
+
+    fn fit_matrix(&self, data: Matrix<'_>) -> Result<Fit<CompletionModel>> {
+        let unit = ACCEPTS.survey(data)?.unit();
+        let (rows, columns) = data.shape();
+        self.check((rows, columns))?;
+        check_memory("the factors", rows.saturating_add(columns), self.rank.unwrap_or(0) + 16)?;
+        let mut entries = observed(data, |_, value| value * unit)?;
+        if entries.view().nnz() == 0 {
+            return Err(Error::Data("every entry is missing, so there is nothing to fit".into()));
+        }
+        let ends = if self.clip { bounds(entries.view().values()) } else { [None; 2] };
+        let mut choice = self.choose_units(entries.view(), unit)?;
+        if let Some(standards) = &choice.standards {
+            entries = standards.apply(entries.view())?;
+        }
+        let problem = Problem::new(entries, self.biases, self.seed)?;
+        let (factors, mut report) = self.refit(&problem, choice.start.take(), &choice)?;
+        report
+            .objective
+            .iter_mut()
+            .for_each(|x| *x /= (0.5 * problem.energy).max(f64::MIN_POSITIVE));
+        report.warnings = self.warnings(&problem, &factors, &choice, report.status);
+
+        let mut model = assemble(&problem, &factors, &choice, unit);
+        let errors = |model: &CompletionModel| {
+            let seen = data.entries().filter(|(_, _, value)| !value.is_nan());
+            let errors = seen.map(|(i, j, value)| value - model.predict(Some(i), Some(j)));
+            root_mean_square(errors.map(|error| error * unit))
+        };
+        model.bounds = ends.map(|end| end.map(|end| end / unit));
+        let error = errors(&model);
+        if error < NOISELESS {
+            model.bounds = [None; 2];
+        }
+        model.training_rmse = error / unit;
+        let missed =
+            |&(_, value, guess): &(_, f64, f64)| value - model.clipped(guess / unit) * unit;
+        let held_out = root_mean_square(choice.held_out.iter().map(missed)) / unit;
+        model.held_out_rmse = (!choice.held_out.is_empty()).then_some(held_out);
+        Ok(Fit { model, report })
+    }
+
+    fn stop(&self) -> StopRule {
+        let usual = if self.is_convex() { 1e-8 } else { 1e-3 };
+        StopRule { max_iterations: self.max_iterations, tolerance: self.tolerance.unwrap_or(usual) }
+    }
+
+    fn is_convex(&self) -> bool {
+        self.method == CompletionMethod::NuclearNorm
+    }
+
+    fn check(&self, shape: (usize, usize)) -> Result<()> {
+        self.rank.map_or(Ok(()), |rank| check_k(rank, shape))?;
+        match self.penalty {
+            Some(penalty) if !(penalty >= 0.0 && penalty.is_finite()) => {
+                Err(Error::parameter("the penalty", penalty, "finite and at least 0"))
+            }
+            Some(0.0) if self.is_convex() => {
+                Err(Error::parameter("the penalty", 0, "above 0 for the nuclear norm"))
+            }
+            _ => self.stop().check(),
+        }
+    }
+
+    /// Chooses in the data's units, in standard units, or in both to keep the better.
+    fn choose_units(&self, entries: CsrView<'_>, unit: f64) -> Result<Choice> {
+        let as_given = || self.choose(entries, self.penalty.map(|p| (p * unit).min(1e100)));
+        if !self.standardize.unwrap_or(self.penalty.is_none()) {
+            return as_given();
+        }
+        let standards = Standards::new(entries, self.biases)?;
+        if self.standardize.is_none() && !standards.unlike() {
+            return as_given();
+        }
+        let mut choice = self.choose(standards.apply(entries)?.view(), self.penalty)?;
+        for (j, value, guess) in &mut choice.held_out {
+            for x in [value, guess] {
+                *x = standards.centres[*j] + standards.spreads[*j] * *x;
+            }
+        }
+        if self.standardize.is_none() {
+            // Each measure favours the fit made in its own units, so both have a say.
+            let error = |choice: &Choice| {
+                let missed = || choice.held_out.iter().map(|&(j, value, guess)| (j, value - guess));
+                let scaled = missed().map(|(j, error)| standard(error, standards.spreads[j]));
+                let plain = root_mean_square(missed().map(|(_, error)| error));
+                (root_mean_square(scaled) * plain).max(NOISELESS * NOISELESS)
+            };
+            let plain = as_given()?;
+            if error(&plain) <= error(&choice) {
+                return Ok(plain);
+            }
+        }
+        Ok(Choice { standards: Some(standards), ..choice })
+    }
+
+    fn choose(&self, entries: CsrView<'_>, penalty: Option<f64>) -> Result<Choice> {
+        let full = entries.nrows().min(entries.ncols());
+        let rank = self.rank.unwrap_or(full);
+        let given = Choice {
+            standards: None,
+            rank,
+            penalty: penalty.unwrap_or(1.0),
+            start: None,
+            trials: Vec::new(),
+            held_out: Vec::new(),
+        };
+        if penalty.is_some() && (self.rank.is_some() || self.is_convex()) {
+            return Ok(given);
+        }
+        let Some(mut search) =
+            Search::new(entries, penalty, self.biases, self.seed, self.observer)?
+        else {
+            return Ok(given);
+        };
+        let most = self.rank.unwrap_or(full.min(MOST_CHOSEN));
+        let (mut best, rank) = if self.is_convex() {
+            (search.choose_penalty(Room::Growing(most))?, rank)
+        } else if self.rank.is_some() {
+            (search.choose_penalty(Room::Fixed(most))?, rank)
+        } else {
+            let best = search.choose_rank(most)?;
+            let rank = best.rank();
+            (best, rank)
+        };
+        let held_out = search.predictions(&best.fits).collect();
+        let start = Some(best.fits.swap_remove(0));
+        Ok(Choice { rank, penalty: best.penalty, start, trials: search.trials, held_out, ..given })
+    }
+
+    fn refit(
+        &self,
+        problem: &Problem,
+        start: Option<Factors>,
+        choice: &Choice,
+    ) -> Result<(Factors, Report)> {
+        let descend = if self.is_convex() { Problem::certify } else { Problem::descend };
+        let goal = Goal { penalty: choice.penalty, rank: choice.rank, stop: self.stop() };
+        let (mut factors, from) = match start {
+            Some(start) => (start, goal.penalty),
+            None => (problem.start.clone(), problem.top_penalty()?),
+        };
+        for penalty in approach(from, goal.penalty).filter(|&penalty| penalty > goal.penalty) {
+            descend(problem, &mut factors, Goal { penalty, stop: BRIEF, ..goal }, self.observer)?;
+        }
+        let report = descend(problem, &mut factors, goal, self.observer)?;
+        Ok((factors, report))
+    }
+
+    fn warnings(
+        &self,
+        problem: &Problem,
+        factors: &Factors,
+        choice: &Choice,
+        status: Status,
+    ) -> Vec<String> {
+        let (sides, rank) = ([0, 1].map(|side| problem.entries(side)), factors.rank());
+        let fitted = if self.is_convex() { rank } else { self.rank.unwrap_or(rank) };
+        let mut warnings = gaps(sides, fitted, self.biases);
+        if rank == 0 && problem.unexplained() > NOISELESS * NOISELESS * problem.energy {
+            warnings.push(match self.penalty {
+                Some(penalty) if choice.trials.is_empty() => {
+                    format!("a penalty of {penalty:?} leaves no component; try a smaller one")
+                }
+                _ => {
+                    "no component helps to predict held-out entries: too few entries are observed, \
+                      or the matrix is not near one of low rank"
+                        .into()
+                }
+            });
+        }
+        if self.is_convex() && rank == choice.rank && rank < sides[0].nrows().min(sides[1].nrows())
+        {
+            warnings.push(format!(
+                "the rank reached its limit of {rank}, so this may not be the convex optimum"
+            ));
+        }
+        if status == Status::IterationLimit {
+            warnings.push(format!("the fit had not settled by sweep {}", self.max_iterations));
+        }
+        warnings
+    }
+}
+
+/// The model in the data's units, which are those of the fit divided by `unit`.
+fn assemble(problem: &Problem, factors: &Factors, choice: &Choice, unit: f64) -> CompletionModel {
+    // Standard units are kept, since the column scales undo them.
+    let inner = if choice.standards.is_some() { 1.0 } else { unit };
+    let root = inner.sqrt();
+    let [row_factors, column_factors] = [0, 1].map(|side| {
+        let (components, entries) = (factors.components(side), problem.entries(side));
+        let seen = |line| f64::from(!entries.row(line).0.is_empty());
+        Mat::from_fn(factors.rank(), entries.nrows(), |c, i| seen(i) * components[(i, c)] / root)
+    });
+    let mut mean = factors.mean / inner;
+    let mut column_biases: Vec<f64> = factors.biases(1).map(|bias| bias / inner).collect();
+    if let Some(Standards { centres, spreads, .. }) = &choice.standards {
+        let levels = column_biases.iter_mut().zip(centres.iter().zip(spreads));
+        levels
+            .for_each(|(bias, (centre, spread))| *bias = (centre + spread * (mean + *bias)) / unit);
+        mean = 0.0;
+    }
+    let in_data_units = |trial: &CompletionTrial| CompletionTrial {
+        penalty: trial.penalty / inner,
+        error: trial.error / inner,
+        ..*trial
+    };
+    CompletionModel {
+        mean,
+        row_biases: factors.biases(0).map(|bias| bias / inner).collect(),
+        column_biases,
+        column_scales: choice
+            .standards
+            .as_ref()
+            .map(|s| s.spreads.iter().map(|s| s / unit).collect()),
+        row_factors,
+        column_factors,
+        singular_values: factors.values.iter().map(|value| value / inner).collect(),
+        penalty: choice.penalty / inner,
+        row_bias_penalty: problem.bias_penalties(choice.penalty).map(|both| both[0]),
+        bounds: [None; 2],
+        observed: problem.entries(0).nnz(),
+        training_rmse: 0.0,
+        held_out_rmse: None,
+        trials: choice.trials.iter().map(in_data_units).collect(),
+    }
+}

@@ -1,0 +1,16 @@
+//! Matrix completion: a low-rank model of the observed entries predicts the others.
+
+mod biases;
+mod descent;
+mod estimator;
+mod evidence;
+mod factors;
+mod model;
+mod observed;
+mod residual;
+mod ridge;
+mod search;
+
+pub use estimator::{Completion, CompletionMethod};
+pub use model::CompletionModel;
+pub use search::CompletionTrial;

@@ -1,0 +1,12 @@
+//! Robust PCA: a matrix as a low-rank part plus gross errors in a few entries.
+
+mod estimator;
+mod model;
+mod projection;
+mod pursuit;
+mod refit;
+mod subspace;
+mod table;
+
+pub use estimator::RobustPca;
+pub use model::RobustPcaModel;
