@@ -4,7 +4,7 @@ mod common;
 
 use common::{bench, random};
 use rankwise_core::StopRule;
-use rankwise_linalg::{Lanczos, Mat, gram, nonnegative_least_squares, product};
+use rankwise_linalg::{Lanczos, Mat, approximate_nonnegative_least_squares, gram, product};
 
 fn main() {
     let tall = random(10_000, 100);
@@ -19,6 +19,7 @@ fn main() {
     let (gram, stop) = (gram(design.as_ref()), StopRule { max_iterations: 10, tolerance: 0.0 });
     let targets = product(tall.as_ref(), gram.as_ref());
     bench("linalg: 10 NNLS sweeps of 10,000 × 100", || {
-        nonnegative_least_squares(gram.as_ref(), targets.clone().as_mut(), stop).unwrap()
+        approximate_nonnegative_least_squares(gram.as_ref(), targets.clone().as_mut(), stop)
+            .unwrap()
     });
 }

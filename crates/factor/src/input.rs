@@ -53,10 +53,7 @@ impl Survey {
 impl Accepts {
     /// Refuses an empty matrix, or the first entry that the method cannot take.
     pub fn survey(self, data: Matrix<'_>) -> Result<Survey> {
-        let (rows, columns) = data.shape();
-        if rows == 0 || columns == 0 {
-            return Err(Error::Data(format!("the matrix is empty: it is {rows} × {columns}")));
-        }
+        check_filled(data.shape())?;
         let survey = data.fold_values(Survey::with, |a, b| Survey {
             largest: a.largest.max(b.largest),
             missing: a.missing + b.missing,
@@ -93,6 +90,13 @@ impl Accepts {
             None
         }
     }
+}
+
+pub(crate) fn check_filled((rows, columns): (usize, usize)) -> Result<()> {
+    if rows == 0 || columns == 0 {
+        return Err(Error::Data(format!("the matrix is empty: it is {rows} × {columns}")));
+    }
+    Ok(())
 }
 
 /// Refuses a number of components that a matrix of this shape cannot have.

@@ -14,6 +14,8 @@ pub mod lsi;
 #[cfg(feature = "low-rank")]
 pub mod pca;
 #[cfg(feature = "low-rank")]
+mod residual;
+#[cfg(feature = "low-rank")]
 pub mod svd;
 
 #[cfg(feature = "nmf")]

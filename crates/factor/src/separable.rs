@@ -1,5 +1,5 @@
 use rankwise_core::{Error, Fit, Result, StopRule};
-use rankwise_linalg::{Mat, MatRef, gram, nonnegative_least_squares, product};
+use rankwise_linalg::{Mat, MatRef, approximate_nonnegative_least_squares, gram, product};
 
 /// A row whose distance from the anchors' span is below this part of its length lies in that span.
 const INDEPENDENCE: f64 = 1e-5;
@@ -64,7 +64,7 @@ fn unit_residual(vector: MatRef<'_, f64>, basis: MatRef<'_, f64>) -> Mat<f64> {
 }
 
 /// The nonnegative weights that best rebuild each of `rows` from the rows of `anchors`, in the least
-/// squares sense. `stop` is that of [`nonnegative_least_squares`].
+/// squares sense. `stop` is that of [`approximate_nonnegative_least_squares`].
 pub fn mixture_weights(
     rows: MatRef<'_, f64>,
     anchors: MatRef<'_, f64>,
@@ -77,7 +77,10 @@ pub fn mixture_weights(
     let scale = anchors.norm_max().max(f64::MIN_POSITIVE).recip();
     let anchors = anchors.transpose() * scale;
     let mut weights = product(rows, (&anchors * scale).as_ref());
-    let report =
-        nonnegative_least_squares(gram(anchors.as_ref()).as_ref(), weights.as_mut(), stop)?;
+    let report = approximate_nonnegative_least_squares(
+        gram(anchors.as_ref()).as_ref(),
+        weights.as_mut(),
+        stop,
+    )?;
     Ok(Fit { model: weights, report })
 }

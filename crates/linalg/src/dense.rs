@@ -6,10 +6,17 @@ use faer::linalg::matmul::{matmul, triangular};
 use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
+use crate::thin::{THIN, ThinProduct};
+
 /// `f32` or `f64`.
 pub trait Real: RealField + Copy {
     #[doc(hidden)]
     fn multiply(product: Product<'_, Self>, pieces: usize);
+
+    #[doc(hidden)]
+    fn multiply_piece(Product { out, accum, left, right, factor }: Product<'_, Self>) {
+        matmul(out, accum, left, right, factor, Par::Seq);
+    }
 }
 
 // These two bodies keep faer's generics from being compiled again in every calling crate.
@@ -22,6 +29,15 @@ impl Real for f32 {
 impl Real for f64 {
     fn multiply(product: Product<'_, Self>, pieces: usize) {
         product.run(pieces);
+    }
+
+    fn multiply_piece(Product { out, accum, left, right, factor }: Product<'_, Self>) {
+        let thin = ThinProduct { out, left, right, factor };
+        if thin.suits() {
+            thin.compute(accum);
+        } else {
+            matmul(thin.out, accum, left, right, factor, Par::Seq);
+        }
     }
 }
 
@@ -64,6 +80,9 @@ pub fn multiply_serial<T: Real>(
 /// The Gram matrix `columnsᵀ · columns`, for half the work of a [`product`].
 pub fn gram(columns: MatRef<'_, f64>) -> Mat<f64> {
     let (rows, size) = columns.shape();
+    if size <= THIN {
+        return product(columns.transpose(), columns);
+    }
     let mut out = Mat::zeros(size, size);
     lower_gram(out.as_mut(), columns, pieces(size, rows, size.div_ceil(2)));
     for j in 1..size {
@@ -74,10 +93,12 @@ pub fn gram(columns: MatRef<'_, f64>) -> Mat<f64> {
     out
 }
 
-/// Takes from each column of `block` its part in the span of the orthonormal `basis`.
-pub(crate) fn project_out(block: MatMut<'_, f64>, basis: MatRef<'_, f64>) {
+/// Takes from each column of `block` its part in the span of the orthonormal `basis`, and gives the
+/// coordinates of those parts.
+pub(crate) fn project_out(block: MatMut<'_, f64>, basis: MatRef<'_, f64>) -> Mat<f64> {
     let overlap = product(basis.transpose(), block.as_ref());
     multiply(block, Accum::Add, basis, overlap.as_ref(), -1.0);
+    overlap
 }
 
 /// How many pieces to cut a product into. Their size grows with their number, since each piece
@@ -105,7 +126,7 @@ impl<T: Real> Product<'_, T> {
             rayon::join(|| a.run(pieces / 2), || b.run(pieces / 2));
         };
         if pieces < 2 {
-            matmul(out, accum, left, right, factor, Par::Seq);
+            T::multiply_piece(Product { out, accum, left, right, factor });
         } else if inner > 2 * rows.max(columns) {
             let ((left, left_b), (right, right_b)) =
                 (left.split_at_col(half(inner)), right.split_at_row(half(inner)));

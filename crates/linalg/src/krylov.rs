@@ -6,9 +6,10 @@ use rankwise_core::{Error, Result, Stream};
 use rayon::prelude::*;
 
 use crate::dense::project_out;
+use crate::scale::unit_scale_of;
 use crate::{
-    Eigen, SymmetricOperator, gram, multiply_serial, product, scale_columns, symmetric_eigen,
-    unit_scale,
+    Eigen, SymmetricOperator, gram, multiply, multiply_serial, product, scale_columns,
+    symmetric_eigen,
 };
 
 /// An orthonormal basis [V Q] and a matrix P with A V = [V Q] P, where Q is one block.
@@ -56,36 +57,46 @@ impl Krylov {
     /// Moves Q into V, and finds the next Q.
     pub fn step(&mut self, operator: &dyn SymmetricOperator) -> Result<()> {
         let (at, block) = (self.size(), self.block);
-        let image = operator.apply(self.newest());
-        if !image.is_all_finite() {
-            return Err(Error::Data("the operator gave a value that is not finite".into()));
-        }
-        self.extend(&image * unit_scale(image.norm_max()))?;
-        let column = product(self.basis.get(.., at..).transpose(), image.as_ref());
+        let mut image = operator.apply(self.newest());
+        let scale = unit_scale_of(image.as_ref())
+            .map_err(|_| Error::Data("the operator gave a value that is not finite".into()))?
+            .unwrap_or(1.0);
+        image *= scale;
+        let overlap = project_out(image.as_mut(), self.basis.get(.., self.coupled..));
+        let below = self.extend(image)?;
+        let column = faer::concat![[overlap.get(at - self.coupled.., ..)], [below]] / scale;
         self.projection.submatrix_mut(at, at, 2 * block, block).copy_from(column);
         self.coupled = at;
         Ok(())
     }
 
-    /// Appends an orthonormal block that, with the basis, spans `next`.
-    fn extend(&mut self, mut next: Mat<f64>) -> Result<()> {
+    /// Appends an orthonormal block that, with the basis, spans `next`, and gives the coordinates of
+    /// `next` in that block.
+    fn extend(&mut self, mut next: Mat<f64>) -> Result<Mat<f64>> {
+        let ((rows, old), block) = (self.basis.shape(), self.block);
+        let mut coordinates = Mat::<f64>::identity(block, block);
+        self.basis.resize_with(rows, old + block, |_, _| 0.0);
+        let (known, mut new) = self.basis.split_at_col_mut(old);
         for round in 0..8 {
-            let from = if round == 0 { self.coupled } else { 0 };
-            project_out(next.as_mut(), self.basis.get(.., from..));
+            let removed = project_out(next.as_mut(), known.as_ref()).squared_norm_l2();
             let Eigen { values, mut vectors } = symmetric_eigen(gram(next.as_ref()).as_ref())?;
             let floor = (values[0] * f64::EPSILON).max(1e-30);
-            scale_columns(&mut vectors, values.iter().map(|value| value.max(floor).sqrt().recip()));
-            next = product(next.as_ref(), vectors.as_ref());
-            if round > 0 && values[self.block - 1] > 0.25 {
-                let (rows, old) = self.basis.shape();
-                self.basis.resize_with(rows, old + self.block, |i, j| next[(i, j - old)]);
-                return Ok(());
+            let lengths = values.iter().map(|value| value.max(floor).sqrt());
+            let mut turned = product(coordinates.transpose(), vectors.as_ref());
+            scale_columns(&mut turned, lengths.clone());
+            coordinates = turned.transpose().to_owned();
+            scale_columns(&mut vectors, lengths.map(f64::recip));
+            multiply(new.as_mut(), Accum::Replace, next.as_ref(), vectors.as_ref(), 1.0);
+            // Rounding errors grew by no more than the block was stretched.
+            if values[block - 1] > (1e-3 * values[0]).max(removed).max(floor) {
+                return Ok(coordinates);
             }
+            next.copy_from(&new);
             if round > 0 {
-                // The space has closed on itself in some direction; a fresh one takes its place.
+                // Where the space has closed on itself, a fresh direction takes over.
                 let kept = values.partition_point(|&value| value > 1e-12);
-                let fresh = noise(next.nrows(), self.block - kept, &mut self.random);
-                next.get_mut(.., kept..).copy_from(fresh);
+                next.get_mut(.., kept..).copy_from(noise(rows, block - kept, &mut self.random));
+                coordinates.get_mut(kept.., ..).fill(0.0);
             }
         }
         Err(Error::Numerical("the Krylov basis could not be made orthonormal".into()))

@@ -9,6 +9,9 @@ use crate::{Eigen, SymmetricOperator, symmetric_eigen};
 /// Rounding in the operator hides the residual of a value smaller than this part of the largest.
 pub(crate) const REACH: f64 = 1e-5;
 
+/// The relative residual of a pair that is wanted for its value's first digits alone.
+const ROUGH: f64 = 1e-3;
+
 /// The largest dimension at which a slow iteration gives way to the dense solver.
 const DENSE_RESCUE: usize = 4096;
 
@@ -19,7 +22,7 @@ const DENSE_RESCUE: usize = 4096;
 /// of the largest. One more product checks that figure against the operator itself. A value repeated
 /// often enough to fill the block restarts the solve with a wider one.
 ///
-/// For k pairs of dimension n it holds about 2k + 64 vectors, and a step costs one block product and
+/// For k pairs of dimension n it holds about 2k + 32 vectors, and a step costs one block product and
 /// O(nk). Where that basis would come near n, the dense solver is used.
 #[derive(Clone, Copy)]
 pub struct Lanczos<'a> {
@@ -29,6 +32,8 @@ pub struct Lanczos<'a> {
     stop: StopRule,
     /// A residual below this is met, whatever the value.
     noise: f64,
+    /// Whether the last pair need only meet [`ROUGH`].
+    pub(crate) rough_last: bool,
     observer: &'a dyn Observer,
 }
 
@@ -36,7 +41,15 @@ impl<'a> Lanczos<'a> {
     /// Asks for the `count` algebraically largest pairs.
     pub fn new(count: usize) -> Self {
         let stop = StopRule { max_iterations: 10_000, tolerance: 1e-8 };
-        Self { count, smallest: false, seed: 0, stop, noise: 0.0, observer: &Silent }
+        Self {
+            count,
+            smallest: false,
+            seed: 0,
+            stop,
+            noise: 0.0,
+            rough_last: false,
+            observer: &Silent,
+        }
     }
 
     /// Asks for the algebraically smallest pairs instead. They still come in falling order.
@@ -77,7 +90,7 @@ impl<'a> Lanczos<'a> {
             let range = format!("from 1 to the dimension, {n}");
             return Err(Error::parameter("the number of eigenpairs", self.count, range));
         }
-        self.stop.check()?;
+        self.check_stop_rule()?;
         if !self.smallest {
             return self.largest(operator);
         }
@@ -87,6 +100,14 @@ impl<'a> Lanczos<'a> {
             model: Eigen { values, vectors: model.vectors.reverse_cols().to_owned() },
             report,
         })
+    }
+
+    pub(crate) fn check_stop_rule(&self) -> Result<()> {
+        self.stop.check()?;
+        match self.stop.tolerance {
+            0.0 => Err(Error::parameter("the tolerance", 0, "positive")),
+            _ => Ok(()),
+        }
     }
 
     fn largest(&self, operator: &dyn SymmetricOperator) -> Result<Fit<Eigen>> {
@@ -147,9 +168,10 @@ impl<'a> Lanczos<'a> {
             let mut pairs = krylov.ritz_pairs()?;
             let weights = self.weights(&pairs.values);
             let residuals = krylov.residuals(pairs.vectors.subcols(0, count));
-            let relative =
-                residuals.col_iter().zip(&weights).map(|(r, weight)| r.norm_l2() * weight);
-            let residual = relative.fold(0.0, f64::max);
+            let relative = residuals.col_iter().zip(&weights).map(|(r, w)| r.norm_l2() * w);
+            let relative: Vec<f64> = relative.collect();
+            let met = relative.iter().filter(|&&residual| residual <= self.stop.tolerance).count();
+            let residual = relative.into_iter().fold(0.0, f64::max);
             objective.push(residual);
             if let Some(status) = self.stop.status(steps - fewest_steps, residual) {
                 pairs.truncate(count);
@@ -162,8 +184,11 @@ impl<'a> Lanczos<'a> {
             if n <= DENSE_RESCUE && steps * block > n {
                 break;
             }
-            // Checks are spaced so that they cost a small part of the steps between them.
-            next_check = steps + (16 * krylov.size().pow(2)).div_ceil(n * block);
+            // Checks are spaced so that they cost a small part of the steps between them, unless the
+            // pairs, which converge at a steady pace, should all be there sooner.
+            let spacing = (16 * krylov.size().pow(2)).div_ceil(n * block);
+            let expected = (count - met) * (steps - fewest_steps) / met.max(1);
+            next_check = steps + expected.clamp(spacing.div_ceil(3), spacing);
             if full {
                 pairs.truncate(count + (capacity - count) / (3 * block) * block);
                 krylov.restart(&pairs);
@@ -176,7 +201,12 @@ impl<'a> Lanczos<'a> {
     fn weights(&self, values: &[f64]) -> Vec<f64> {
         let largest = values[0].abs().max(values[values.len() - 1].abs());
         let floor = (REACH * largest).max(self.noise / self.stop.tolerance).max(1e-300);
-        values[..self.count].iter().map(|value| value.abs().max(floor).recip()).collect()
+        let mut weights: Vec<f64> =
+            values[..self.count].iter().map(|value| value.abs().max(floor).recip()).collect();
+        if self.rough_last {
+            weights[self.count - 1] *= (self.stop.tolerance / ROUGH).min(1.0);
+        }
+        weights
     }
 
     /// The account of an iteration whose residual, once checked, is `residual`.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod dense;
+mod descent;
 mod eigen;
 mod gershgorin;
 mod kronecker;
@@ -14,24 +15,28 @@ mod rank;
 mod scale;
 mod signs;
 pub mod simd;
+mod simplex;
 mod sparse;
 mod subspace;
 mod svd;
+mod thin;
 mod truncated;
 mod whitening;
 
 pub use dense::{Real, gram, multiply, multiply_serial, product};
+pub use descent::approximate_nonnegative_least_squares;
 pub use eigen::{Eigen, symmetric_eigen};
 pub use faer::{Accum, Mat, MatMut, MatRef, mat};
 pub use gershgorin::{Disc, gershgorin_discs};
 pub use kronecker::{khatri_rao, kronecker};
 pub use lanczos::Lanczos;
 pub use matrix::Matrix;
-pub use nnls::nonnegative_least_squares;
+pub use nnls::{nonnegative_least_squares, simplex_least_squares};
 pub use norm::Norm;
 pub use operator::{Operator, SymmetricOperator};
 pub use rank::{condition_number, numerical_rank, pseudo_inverse, significant_count};
 pub use scale::{scale_columns, unit_scale};
+pub use simplex::project_on_simplex;
 pub use sparse::SparseOperator;
 pub use subspace::{orthonormal_basis, principal_angles};
 pub use svd::{Svd, singular_values, svd};

@@ -1,10 +1,17 @@
 //! Matrices that are known through their products, so that they need never be formed.
 
-use faer::{Mat, MatRef};
+use faer::{Accum, Mat, MatRef};
 use rankwise_core::Result;
+use rayon::prelude::*;
 
 use crate::eigen::check_square;
-use crate::product;
+use crate::{multiply_serial, product};
+
+/// A tile of this many numbers stays in the second-level cache.
+const TILE_VALUES: usize = 1 << 15;
+
+/// The most tasks that each keep a sum of their own.
+const SHARES: usize = 16;
 
 /// A matrix A of any shape, known through its products with blocks of columns.
 pub trait Operator: Sync {
@@ -44,6 +51,29 @@ impl Operator for MatRef<'_, f64> {
         product(self.transpose(), block)
     }
 
+    /// A tile of rows is used for both products while it is in cache.
+    fn apply_normal(&self, block: MatRef<'_, f64>, weight: f64) -> Mat<f64> {
+        let (rows, columns) = self.shape();
+        if self.col_stride() != 1 {
+            let image = product(*self, block) * weight;
+            return product(self.transpose(), image.as_ref());
+        }
+        let tile = (TILE_VALUES / columns.max(1)).max(1).next_multiple_of(4);
+        let share = rows.div_ceil(SHARES).max(16 * block.ncols()).max(2 * tile);
+        let sums = self.par_row_chunks(share).map(|share| {
+            let (mut sum, mut image) =
+                (Mat::zeros(columns, block.ncols()), Mat::zeros(tile, block.ncols()));
+            for start in (0..share.nrows()).step_by(tile) {
+                let rows = share.get(start..share.nrows().min(start + tile), ..);
+                let mut image = image.get_mut(..rows.nrows(), ..);
+                multiply_serial(image.as_mut(), Accum::Replace, rows, block, weight);
+                multiply_serial(sum.as_mut(), Accum::Add, rows.transpose(), image.as_ref(), 1.0);
+            }
+            sum
+        });
+        sums.collect::<Vec<_>>().into_iter().fold(Mat::zeros(columns, block.ncols()), |a, b| a + b)
+    }
+
     fn entries(&self) -> Option<MatRef<'_, f64>> {
         Some(*self)
     }
@@ -79,9 +109,9 @@ pub trait SymmetricOperator: Sync {
     /// The matrix times `block`, which has [`dimension`](Self::dimension) rows.
     fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64>;
 
-    /// How many columns it can take for about the price of one. Eight `f64` fill a cache line.
+    /// How many columns it can take for about the price of one.
     fn block_width(&self) -> usize {
-        8
+        4
     }
 
     /// Refuses an operator that is malformed. A solver calls it before anything else.

@@ -1,32 +1,23 @@
 //! Products of a sparse matrix with dense blocks.
 //!
-//! A block is taken eight columns at a time, laid out so that a stored entry touches one cache line.
-//! Products with the transpose scatter their terms, so no transposed copy is made.
+//! A block is taken a panel of up to eight columns at a time, laid out by rows so that a stored entry
+//! touches one cache line. Products with the transpose scatter their terms, so no transposed copy is made.
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use faer::{Mat, MatMut, MatRef};
-use pulp::Simd;
 use rankwise_core::{CsrView, Result};
 use rayon::prelude::*;
 
 use crate::eigen::check_square;
-use crate::simd::{Isa, Kernel, Lanes};
+use crate::simd::{Isa, Kernel, Lanes, Rows};
 use crate::{Operator, SymmetricOperator};
-
-const WIDTH: usize = 8;
 
 /// Fewer entries than this are not worth handing to another thread.
 const SHARE_ENTRIES: usize = 1 << 14;
 
-/// The rows of a block that one task lays out anew.
-const TILE: usize = 4096;
-
-/// One row of eight columns of a block.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([f64; WIDTH]);
+/// The rows of a panel that one task lays out anew.
+const TILE: usize = 2048;
 
 /// A sparse matrix as an [`Operator`], and as a [`SymmetricOperator`] if both its triangles are stored.
 /// Its products are parallel, cost O(stored entries) a column, and have the same bits at any thread
@@ -40,32 +31,97 @@ pub struct SparseOperator<'a> {
     scattering: Vec<Range<usize>>,
 }
 
+/// Which product of the matrix A with a block is wanted.
+#[derive(Clone, Copy)]
+enum Form {
+    Plain,
+    Transposed,
+    /// Aᵀ · (weight · A · block).
+    Normal(f64),
+}
+
 impl<'a> SparseOperator<'a> {
     /// Borrows the matrix.
     pub fn new(matrix: impl Into<CsrView<'a>>) -> Self {
         let matrix = matrix.into();
         let most = (matrix.nnz() / SHARE_ENTRIES).clamp(1, 64);
         let per_column = matrix.nnz() / matrix.ncols().max(1);
-        let scattering = (per_column / 16).clamp(2, 16).min(most);
+        let scattering = (per_column / 24).clamp(2, 16).min(most);
         Self { matrix, gathering: shares(matrix, most), scattering: shares(matrix, scattering) }
     }
 
-    /// The sum over shares of rows of what `terms` scatters.
-    fn scatter<'t>(&self, terms: impl Fn(Range<usize>) -> Terms<'t> + Sync, out: MatMut<'_, f64>) {
-        let sum_share = |rows: &Range<usize>| {
-            let mut sums = vec![Line::zeroed(); self.matrix.ncols()];
-            let (terms, rows) = (terms(rows.clone()), self.matrix.slice_rows(rows.clone()));
-            Isa::best().run(Scatter { rows, terms, sums: &mut sums });
+    fn multiply(&self, form: Form, block: MatRef<'_, f64>) -> Mat<f64> {
+        let (rows, columns) = self.shape();
+        let (takes, gives) = match form {
+            Form::Plain => (columns, rows),
+            Form::Transposed => (rows, columns),
+            Form::Normal(_) => (columns, columns),
+        };
+        assert_eq!(block.nrows(), takes, "the block's rows must match the operator");
+        let mut out = Mat::zeros(gives, block.ncols());
+        for start in (0..block.ncols()).step_by(8) {
+            let panel = start..block.ncols().min(start + 8);
+            let (block, out) = (block.get(.., panel.clone()), out.get_mut(.., panel));
+            match block.ncols() {
+                ..=2 => self.multiply_panel::<2>(form, block, out),
+                3..=4 => self.multiply_panel::<4>(form, block, out),
+                _ => self.multiply_panel::<8>(form, block, out),
+            }
+        }
+        out
+    }
+
+    fn multiply_panel<const W: usize>(
+        &self,
+        form: Form,
+        block: MatRef<'_, f64>,
+        out: MatMut<'_, f64>,
+    ) {
+        let mut panel = Panel::<W>::zeros(block.nrows());
+        let tiles = panel.lines_mut().par_chunks_mut(TILE).zip(block.par_row_chunks(TILE));
+        tiles.for_each(|(lines, tile)| by_rows(lines).get_mut(.., ..tile.ncols()).copy_from(tile));
+        let mut panel = match form {
+            Form::Plain => self.gather(&panel),
+            Form::Transposed => self.scatter(&panel, None),
+            Form::Normal(weight) => self.scatter(&panel, Some(weight)),
+        };
+        let tiles = panel.lines_mut().par_chunks_mut(TILE).zip(out.par_row_chunks_mut(TILE));
+        tiles.for_each(|(lines, mut tile)| tile.copy_from(by_rows(lines).get(.., ..tile.ncols())));
+    }
+
+    /// A · panel.
+    fn gather<const W: usize>(&self, panel: &Panel<W>) -> Panel<W> {
+        let mut out = Panel::zeros(self.matrix.nrows());
+        let (mut rest, mut tasks) = (out.lines_mut(), Vec::new());
+        for rows in &self.gathering {
+            let out;
+            (out, rest) = rest.split_at_mut(rows.len());
+            let rows = self.matrix.slice_rows(rows.clone());
+            tasks.push(Gather { rows, lines: panel.lines(), out });
+        }
+        tasks.into_par_iter().for_each(|task| Isa::best().run(task));
+        out
+    }
+
+    /// Aᵀ · panel or, with a weight, Aᵀ · (weight · A · panel).
+    fn scatter<const W: usize>(&self, panel: &Panel<W>, weight: Option<f64>) -> Panel<W> {
+        let sum_share = |share: &Range<usize>| {
+            let mut sums = Panel::zeros(self.matrix.ncols());
+            let rows = self.matrix.slice_rows(share.clone());
+            let lines =
+                if weight.is_some() { panel.lines() } else { &panel.lines()[share.clone()] };
+            Isa::best().run(Scatter { rows, lines, weight, sums: sums.lines_mut() });
             sums
         };
-        let sums: Vec<_> = self.scattering.par_iter().map(sum_share).collect();
-        out.par_row_chunks_mut(TILE).enumerate().for_each(|(tile, out)| {
-            let total = |row: usize| {
-                let lines = sums.iter().map(|sums| sums[tile * TILE + row]);
-                lines.fold(Line::zeroed(), |a, b| Line(std::array::from_fn(|i| a.0[i] + b.0[i])))
-            };
-            unpack(out, total);
+        let mut sums: Vec<_> = self.scattering.par_iter().map(sum_share).collect();
+        let mut total = sums.swap_remove(0);
+        total.lines_mut().par_chunks_mut(TILE).enumerate().for_each(|(tile, totals)| {
+            for share in &sums {
+                let lines = &share.lines()[tile * TILE..];
+                totals.iter_mut().zip(lines).for_each(|(total, line)| add(total, 1.0, line));
+            }
         });
+        total
     }
 }
 
@@ -75,33 +131,15 @@ impl Operator for SparseOperator<'_> {
     }
 
     fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64> {
-        by_panels(block, self.shape(), |lines, mut out| {
-            let mut tasks = Vec::new();
-            for rows in &self.gathering {
-                let share;
-                (share, out) = out.split_at_row_mut(rows.len());
-                tasks.push(Gather {
-                    rows: self.matrix.slice_rows(rows.clone()),
-                    lines,
-                    out: share,
-                });
-            }
-            tasks.into_par_iter().for_each(|task| Isa::best().run(task));
-        })
+        self.multiply(Form::Plain, block)
     }
 
     fn apply_transpose(&self, block: MatRef<'_, f64>) -> Mat<f64> {
-        let (rows, columns) = self.shape();
-        by_panels(block, (columns, rows), |lines, out| {
-            self.scatter(|rows| Terms::Given(&lines[rows]), out);
-        })
+        self.multiply(Form::Transposed, block)
     }
 
     fn apply_normal(&self, block: MatRef<'_, f64>, weight: f64) -> Mat<f64> {
-        let columns = self.matrix.ncols();
-        by_panels(block, (columns, columns), |lines, out| {
-            self.scatter(|_| Terms::Gathered { lines, weight }, out);
-        })
+        self.multiply(Form::Normal(weight), block)
     }
 }
 
@@ -111,7 +149,7 @@ impl SymmetricOperator for SparseOperator<'_> {
     }
 
     fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64> {
-        Operator::apply(self, block)
+        self.multiply(Form::Plain, block)
     }
 
     fn check(&self) -> Result<()> {
@@ -133,118 +171,96 @@ fn shares(matrix: CsrView<'_>, most: usize) -> Vec<Range<usize>> {
     shares
 }
 
-/// The product of a matrix of this shape with `block`, given how to take it with eight columns.
-fn by_panels(
-    block: MatRef<'_, f64>,
-    (rows, columns): (usize, usize),
-    multiply: impl Fn(&[Line], MatMut<'_, f64>),
-) -> Mat<f64> {
-    assert_eq!(block.nrows(), columns, "the block's rows must match the operator");
-    let mut out = Mat::zeros(rows, block.ncols());
-    let mut lines = vec![Line::zeroed(); columns];
-    for start in (0..block.ncols()).step_by(WIDTH) {
-        let panel = start..block.ncols().min(start + WIDTH);
-        let tiles = block.get(.., panel.clone()).par_row_chunks(TILE);
-        lines.par_chunks_mut(TILE).zip(tiles).for_each(|(lines, tile)| {
-            for (lane, column) in tile.col_iter().enumerate() {
-                lines.iter_mut().zip(column.iter()).for_each(|(line, &value)| line.0[lane] = value);
-            }
-        });
-        multiply(&lines, out.get_mut(.., panel));
-    }
-    out
-}
+/// `W` columns of a block, row after row.
+struct Panel<const W: usize>(Rows<f64>);
 
-#[inline(always)]
-fn unpack(mut out: MatMut<'_, f64>, mut line: impl FnMut(usize) -> Line) {
-    for row in 0..out.nrows() {
-        out.as_mut()
-            .row_mut(row)
-            .iter_mut()
-            .zip(line(row).0)
-            .for_each(|(slot, value)| *slot = value);
+impl<const W: usize> Panel<W> {
+    fn zeros(rows: usize) -> Self {
+        Self(Rows::zeros(rows, W))
+    }
+
+    fn lines(&self) -> &[[f64; W]] {
+        self.0.flat::<f64>().as_chunks().0
+    }
+
+    fn lines_mut(&mut self) -> &mut [[f64; W]] {
+        self.0.flat_mut::<f64>().as_chunks_mut().0
     }
 }
 
-struct Gather<'a> {
+fn by_rows<const W: usize>(lines: &mut [[f64; W]]) -> MatMut<'_, f64> {
+    let rows = lines.len();
+    MatMut::from_row_major_slice_mut(lines.as_flattened_mut(), rows, W)
+}
+
+struct Gather<'a, const W: usize> {
     rows: CsrView<'a>,
-    lines: &'a [Line],
-    out: MatMut<'a, f64>,
+    lines: &'a [[f64; W]],
+    out: &'a mut [[f64; W]],
 }
 
-impl Kernel for Gather<'_> {
+impl<const W: usize> Kernel for Gather<'_, W> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
-        unpack(
-            self.out,
-            #[inline(always)]
-            |row| gather(simd, self.rows.row(row), self.lines),
-        );
+    fn run<S: Lanes>(self, _: S) {
+        for (row, out) in self.out.iter_mut().enumerate() {
+            *out = row_product(self.rows.row(row), self.lines);
+        }
     }
 }
 
-/// The line that each row spreads over its columns.
-enum Terms<'a> {
-    Given(&'a [Line]),
-    Gathered { lines: &'a [Line], weight: f64 },
-}
-
-struct Scatter<'a> {
+struct Scatter<'a, const W: usize> {
     rows: CsrView<'a>,
-    terms: Terms<'a>,
-    sums: &'a mut [Line],
+    lines: &'a [[f64; W]],
+    weight: Option<f64>,
+    sums: &'a mut [[f64; W]],
 }
 
-impl Kernel for Scatter<'_> {
+impl<const W: usize> Kernel for Scatter<'_, W> {
     type Output = ();
 
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
+    fn run<S: Lanes>(self, _: S) {
         for row in 0..self.rows.nrows() {
             let (columns, values) = self.rows.row(row);
-            let mut term = Line::zeroed();
-            match self.terms {
-                Terms::Given(lines) => term = lines[row],
-                Terms::Gathered { lines, weight } => {
-                    add(simd, &mut term, weight, &gather(simd, (columns, values), lines));
-                }
+            let mut term = [0.0; W];
+            match self.weight {
+                Some(weight) => add(&mut term, weight, &row_product((columns, values), self.lines)),
+                None => term = self.lines[row],
             }
             for (&column, &value) in columns.iter().zip(values) {
-                add(simd, &mut self.sums[column as usize], value, &term);
+                add(&mut self.sums[column as usize], value, &term);
             }
         }
     }
 }
 
 #[inline(always)]
-fn gather<S: Simd>(simd: S, (columns, values): (&[u32], &[f64]), lines: &[Line]) -> Line {
-    // Four sums hide the latency of one.
-    let mut sums = [Line::zeroed(); 4];
-    let ((columns, last_columns), (values, last_values)) =
-        (columns.as_chunks::<4>(), values.as_chunks::<4>());
-    for (columns, values) in columns.iter().zip(values) {
-        for i in 0..4 {
-            add(simd, &mut sums[i], values[i], &lines[columns[i] as usize]);
-        }
+fn row_product<const W: usize>(
+    (columns, values): (&[u32], &[f64]),
+    lines: &[[f64; W]],
+) -> [f64; W] {
+    // Two sums hide the latency of one.
+    let (mut even, mut odd) = ([0.0; W], [0.0; W]);
+    let ((columns, last_column), (values, last_value)) = (columns.as_chunks(), values.as_chunks());
+    for (&[a, b], &[x, y]) in columns.iter().zip(values) {
+        add(&mut even, x, &lines[a as usize]);
+        add(&mut odd, y, &lines[b as usize]);
     }
-    let [mut a, b, mut c, d] = sums;
-    for (&column, &value) in last_columns.iter().zip(last_values) {
-        add(simd, &mut a, value, &lines[column as usize]);
+    if let (&[a], &[x]) = (last_column, last_value) {
+        add(&mut even, x, &lines[a as usize]);
     }
-    add(simd, &mut c, 1.0, &d);
-    add(simd, &mut c, 1.0, &b);
-    add(simd, &mut a, 1.0, &c);
-    a
+    add(&mut even, 1.0, &odd);
+    even
 }
 
 /// `sum += weight · line`.
 #[inline(always)]
-fn add<S: Simd>(simd: S, sum: &mut Line, weight: f64, line: &Line) {
-    let weight = simd.splat_f64s(weight);
-    let sums: &mut [S::f64s] = cast_slice_mut(&mut sum.0);
-    for (sum, &vector) in sums.iter_mut().zip(cast_slice(&line.0)) {
-        *sum = simd.mul_add_e_f64s(weight, vector, *sum);
+fn add<const W: usize>(sum: &mut [f64; W], weight: f64, line: &[f64; W]) {
+    let (mut total, line) = (*sum, *line);
+    for lane in 0..W {
+        total[lane] += weight * line[lane];
     }
+    *sum = total;
 }

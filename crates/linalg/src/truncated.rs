@@ -64,14 +64,34 @@ impl<'a> TruncatedSvd<'a> {
         Self { lanczos: self.lanczos.observer(observer), ..self }
     }
 
+    /// Whether, for a dense matrix whose shorter side has this length, forming AᵀA takes less time than
+    /// the products that it saves.
+    pub fn gains_from_gram(&self, shorter: usize) -> bool {
+        shorter <= self.count.saturating_mul(16).saturating_add(400)
+    }
+
     /// Finds the triplets.
     pub fn solve(&self, operator: &dyn Operator) -> Result<Fit<Svd>> {
+        self.solve_with(operator, false).map(|(fit, _)| fit)
+    }
+
+    /// Finds the triplets, and the next singular value to at least three digits; 0 if there is none. That
+    /// value often lies among many like it, where all its digits would cost more than the triplets.
+    pub fn solve_and_next(&self, operator: &dyn Operator) -> Result<(Fit<Svd>, f64)> {
+        self.solve_with(operator, true)
+    }
+
+    fn solve_with(&self, operator: &dyn Operator, next: bool) -> Result<(Fit<Svd>, f64)> {
         let (rows, columns) = operator.shape();
         let most = rows.min(columns);
         if !(1..=most).contains(&self.count) {
             let range = format!("from 1 to {most} for a {rows} × {columns} matrix");
             return Err(Error::parameter("the number of singular values", self.count, range));
         }
+        self.lanczos.check_stop_rule()?;
+        let mut wider = *self;
+        wider.lanczos.rough_last = next && self.count < most;
+        wider.count += usize::from(wider.lanczos.rough_last);
         check_memory("the singular vectors", rows.saturating_add(columns), 2 * self.count + 16)?;
         let transposed = Transposed(operator);
         let tall = if rows >= columns { operator } else { &transposed };
@@ -79,17 +99,23 @@ impl<'a> TruncatedSvd<'a> {
             Some(entries) if rows * columns * most <= TINY_WORK => {
                 (svd(entries)?, Report::direct())
             }
-            _ => self.search(tall)?,
+            _ => wider.search(tall)?,
         };
+        let next = model.s.get(self.count).copied().unwrap_or(0.0);
         model.truncate(self.count);
         let residual = residual(tall, &model);
         let Report { status, iterations, mut objective, .. } = report;
         objective.push(residual);
         let report = self.lanczos.report(status, iterations, objective, residual);
+        if !model.s[0].is_finite() {
+            return Err(Error::Data(
+                "the largest singular value is too large for a 64-bit number".into(),
+            ));
+        }
         if rows < columns {
             std::mem::swap(&mut model.u, &mut model.v);
         }
-        Ok(Fit { model: model.with_fixed_signs(), report })
+        Ok((Fit { model: model.with_fixed_signs(), report }, next))
     }
 
     /// The triplets of an operator that is at least as tall as it is wide.
@@ -129,11 +155,11 @@ impl<'a> TruncatedSvd<'a> {
         Ok((self.combine(rest, &mut random)?, report))
     }
 
-    /// The scaled AᵀA, where forming it takes less time than the products that it saves.
+    /// The scaled AᵀA, where it pays and its entries stay in range.
     fn formed_gram(&self, rest: &Remainder<'_>) -> Option<Mat<f64>> {
         let entries = rest.operator.entries()?;
         let in_range = (1e-100..1e100).contains(&rest.scale);
-        (rest.found.s.is_empty() && in_range && entries.ncols() <= 16 * self.count + 400)
+        (rest.found.s.is_empty() && in_range && self.gains_from_gram(entries.ncols()))
             .then(|| gram(entries) * rest.scale.powi(2))
     }
 

@@ -1,7 +1,9 @@
 use std::f64::consts::PI;
 
-use rankwise_core::Status;
-use rankwise_linalg::{Lanczos, Mat, MatRef, SymmetricOperator, gram, mat, symmetric_eigen};
+use rankwise_core::{Csr, Status};
+use rankwise_linalg::{
+    Lanczos, Mat, MatRef, SparseOperator, SymmetricOperator, gram, mat, symmetric_eigen,
+};
 
 struct Diagonal(Vec<f64>);
 
@@ -75,4 +77,32 @@ fn results_and_errors() {
         Lanczos::new(1).solve(&Diagonal(vec![f64::INFINITY; 500])).unwrap_err(),
     ];
     insta::assert_snapshot!(errors.map(|error| error.to_string()).join("\n"));
+}
+
+#[test]
+fn both_ends_of_a_slowly_converging_sparse_spectrum_are_found() {
+    // The shorter path ends in the dense solver; the longer one needs many restarts.
+    for (n, status) in [(400u32, Status::Direct), (4200, Status::Converged)] {
+        let diagonal = |i: u32| if n == 400 { 2.0 } else { f64::from(i + 1) };
+        let beside = if n == 400 { -1.0 } else { 0.0 };
+        let row = |i: u32| {
+            let entries = [(i.wrapping_sub(1), beside), (i, diagonal(i)), (i + 1, beside)];
+            entries.into_iter().filter(|&(j, _)| j < n)
+        };
+        let matrix = Csr::from_rows(n as usize, (0..n).map(row)).unwrap();
+        let value = |j: u32| diagonal(j - 1) + 2.0 * beside * (f64::from(j) * PI / 401.0).cos();
+        let operator = SparseOperator::new(&matrix);
+        assert_eq!(assert_solves(&operator, &[n, n - 1].map(value), value(n)), status);
+        let lowest = Lanczos::new(2).smallest().solve(&operator).unwrap().model.values;
+        assert!(lowest.iter().zip([2, 1]).all(|(found, j)| (found / value(j) - 1.0).abs() < 1e-9));
+    }
+}
+
+#[test]
+fn an_operator_that_is_not_symmetric_is_caught() {
+    let lopsided = |n| Mat::from_fn(n, n, |i, j| 0.5f64.powi((i + 2 * j) as i32));
+    let error = Lanczos::new(1).solve(&lopsided(10).as_ref()).unwrap_err();
+    assert_eq!(error.to_string(), "the operator is not symmetric");
+    let report = Lanczos::new(1).solve(&lopsided(300).as_ref()).unwrap().report;
+    assert_eq!(report.status, Status::Stalled);
 }

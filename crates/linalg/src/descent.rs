@@ -14,10 +14,13 @@ struct Group([f64; GROUP]);
 
 /// Minimises `‖Ax − b‖` over `x ≥ 0` for many `b`, by cyclic coordinate descent from zero.
 ///
+/// It is quick to a few digits when the columns of `A` are far from parallel, and crawls when they are
+/// not. [`nonnegative_least_squares`](crate::nonnegative_least_squares) is exact for any.
+///
 /// `gram` is `AᵀA`. Each row of `rows` comes in as `Aᵀb` and goes out as `x`. Rows are taken in fixed
 /// groups, and a group has converged when a sweep moves no coordinate by more than `tolerance` times
 /// the largest of its row. A sweep costs O(k²) a row. The report is that of the slowest group.
-pub fn nonnegative_least_squares(
+pub fn approximate_nonnegative_least_squares(
     gram: MatRef<'_, f64>,
     rows: MatMut<'_, f64>,
     stop: StopRule,
