@@ -1,14 +1,11 @@
 //! Lines, which end in LF, CRLF or CR.
 
-use encoding_rs::{Encoding, UTF_8};
-use memchr::{memchr2, memrchr2};
+use memchr::memchr2;
 use rayon::prelude::*;
 
-use super::{Scanner, Source, text};
+use super::{Blocks, Scanner, Source};
 use crate::error::Outcome;
 
-/// How much is decompressed while the block before it is parsed.
-const BLOCK_BYTES: u64 = 1 << 20;
 /// How much of a block one task parses.
 const PIECE_BYTES: usize = 64 << 10;
 
@@ -49,9 +46,8 @@ pub(crate) struct LineReader {
 
 impl LineReader {
     pub fn new(source: Source) -> Outcome<Self> {
-        source.preview()?;
-        let mut blocks = Blocks { source, unfinished: Vec::new(), ended: false };
-        let block = blocks.next()?;
+        let mut blocks = Blocks::new(source, false)?;
+        let block = blocks.next()?.content;
         Ok(Self { blocks, block, position: 0, lines_read: 0 })
     }
 
@@ -64,7 +60,7 @@ impl LineReader {
             self.lines_read += scanner.lines_left_behind();
             match line {
                 Some(line) => return Ok(Some((self.lines_read, line))),
-                None => (self.block, self.position) = (self.blocks.next()?, 0),
+                None => (self.block, self.position) = (self.blocks.next()?.content, 0),
             }
         }
         Ok(None)
@@ -97,7 +93,7 @@ impl LineReader {
             };
             let (next, parsed) = rayon::join(|| blocks.next(), parse_block);
             // Damaged compression explains a line of nonsense, so it is reported first.
-            (block, position) = (next?, 0);
+            (block, position) = (next?.content, 0);
             parsed?;
         }
         Ok(())
@@ -114,34 +110,4 @@ pub(crate) fn pieces(mut text: &str) -> Vec<&str> {
         text = rest;
     }
     pieces
-}
-
-/// Cuts a source into blocks of whole lines.
-struct Blocks {
-    source: Source,
-    unfinished: Vec<u8>,
-    ended: bool,
-}
-
-impl Blocks {
-    /// The next block, which is empty only at the end.
-    fn next(&mut self) -> Outcome<String> {
-        let mut bytes = std::mem::take(&mut self.unfinished);
-        while !self.ended {
-            let searched = bytes.len();
-            bytes.reserve(BLOCK_BYTES as usize);
-            self.ended = self.source.read_onto(&mut bytes, BLOCK_BYTES)?;
-            // UTF-16 cannot be cut at a byte, so it makes one block.
-            if self.ended || Encoding::for_bom(&bytes).is_some_and(|(found, _)| found != UTF_8) {
-                continue;
-            }
-            // A CR in the last byte may be half of a CRLF.
-            let fresh = &bytes[searched..bytes.len() - usize::from(bytes.ends_with(b"\r"))];
-            if let Some(end) = memrchr2(b'\n', b'\r', fresh) {
-                self.unfinished = bytes.split_off(searched + end + 1);
-                break;
-            }
-        }
-        Ok(text::decode(bytes).content)
-    }
 }

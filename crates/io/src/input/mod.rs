@@ -1,13 +1,18 @@
 //! From a path to bytes, text, lines and numbers. Nothing here knows a format.
 
+mod blocks;
+mod digits;
 mod lines;
 mod numbers;
 mod source;
 mod spelling;
 mod text;
 
+pub(crate) use blocks::Blocks;
+pub(crate) use digits::{leading_number, leading_whole};
 pub(crate) use lines::{LineReader, line_end, line_number, lines, pieces};
 pub(crate) use numbers::Scanner;
 pub use source::read_text;
-pub(crate) use source::{Source, check_size, is_stdin};
+pub(crate) use source::{Rewinder, Source, check_size, is_stdin};
 pub(crate) use spelling::{Decimal, Kind, starts_like_number};
+pub(crate) use text::{Text, check_no_nul};

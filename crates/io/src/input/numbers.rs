@@ -1,9 +1,7 @@
 use super::Decimal;
+use super::digits::EXACT_DIGITS;
 use super::lines::line_end;
 use crate::error::{Problem, quoted};
-
-/// Whole numbers of this many digits are exact as `f64`.
-const EXACT_DIGITS: usize = 15;
 
 /// Walks over lines of numbers, looking at most bytes once.
 pub(crate) struct Scanner<'a> {

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
@@ -40,30 +40,59 @@ pub(crate) struct Source {
     /// Bytes read ahead of the caller, so that a format can be recognised in a pipe.
     head: Vec<u8>,
     total: u64,
+    rewinder: Option<Rewinder>,
+}
+
+/// A regular file, which unlike a pipe can be read again.
+pub(crate) struct Rewinder(File);
+
+impl Rewinder {
+    /// The file from its start. An earlier source of it must not be read any further.
+    pub fn source(&self) -> Outcome<Source> {
+        let mut file = self.0.try_clone()?;
+        file.rewind()?;
+        Source::new(Box::new(file))
+    }
 }
 
 impl Source {
     pub fn open(path: &Path) -> Outcome<Self> {
-        let mut reader: Box<dyn Read + Send> = if is_stdin(path) {
-            Box::new(io::stdin())
-        } else {
-            if path.is_dir() {
-                refuse!("this is a folder; name a file in it");
-            }
-            let file = File::open(path)?;
-            check_size(file.metadata()?.len())?;
-            Box::new(file)
-        };
+        if is_stdin(path) {
+            return Self::new(Box::new(io::stdin()));
+        } else if path.is_dir() {
+            refuse!("this is a folder; name a file in it");
+        }
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        check_size(metadata.len())?;
+        // Only a file that goes on past the head is worth a second descriptor.
+        let is_long = metadata.is_file() && metadata.len() > HEAD_BYTES;
+        let rewinder = is_long.then(|| file.try_clone().map(Rewinder)).transpose()?;
+        Ok(Self { rewinder, ..Self::new(Box::new(file))? })
+    }
+
+    fn new(mut reader: Box<dyn Read + Send>) -> Outcome<Self> {
         let mut head = Vec::with_capacity(HEAD_BYTES as usize);
         reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         if !head.starts_with(&GZIP_MAGIC) {
-            return Ok(Self { reader, gzipped: false, total: head.len() as u64, head });
+            return Ok(Self {
+                reader,
+                gzipped: false,
+                total: head.len() as u64,
+                head,
+                rewinder: None,
+            });
         }
         let reader = Box::new(MultiGzDecoder::new(Cursor::new(head).chain(reader)));
-        let mut source = Self { reader, gzipped: true, head: Vec::new(), total: 0 };
+        let mut source = Self { reader, gzipped: true, head: Vec::new(), total: 0, rewinder: None };
         let mut head = Vec::new();
         source.read_onto(&mut head, HEAD_BYTES)?;
         Ok(Self { head, ..source })
+    }
+
+    /// The means to read the file again, unless it is a pipe or very short.
+    pub fn take_rewinder(&mut self) -> Option<Rewinder> {
+        self.rewinder.take()
     }
 
     /// The first few kilobytes.

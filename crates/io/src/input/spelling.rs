@@ -1,12 +1,11 @@
 //! Numbers and missing values as people and programs spell them.
 
+use super::leading_number;
+
 const MISSING: [&str; 9] = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?"];
 
 /// What groups thousands, whichever the decimal mark is.
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
-
-/// Room for any number that a program prints with full precision.
-const SHORT_NUMBER_BYTES: usize = 32;
 
 /// The decimal mark of a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,25 +28,15 @@ impl Decimal {
     }
 
     pub fn number(self, text: &str) -> Option<f64> {
-        self.ordinary(text.as_bytes()).or_else(|| fast_float2::parse(self.respell(text)?).ok())
+        match leading_number(text.as_bytes(), self.mark()) {
+            Some((number, length)) if length == text.len() => Some(number),
+            _ => fast_float2::parse(self.respell(text)?).ok(),
+        }
     }
 
-    fn ordinary(self, bytes: &[u8]) -> Option<f64> {
-        if self != Self::Comma {
-            return fast_float2::parse(bytes).ok();
-        }
-        let mut buffer = [0; SHORT_NUMBER_BYTES];
-        let swapped = buffer.get_mut(..bytes.len())?;
-        for (to, &byte) in swapped.iter_mut().zip(bytes) {
-            *to = if byte == b',' {
-                b'.'
-            } else if byte == b'.' {
-                b','
-            } else {
-                byte
-            };
-        }
-        fast_float2::parse(swapped).ok()
+    #[inline]
+    pub fn mark(self) -> u8 {
+        if self == Self::Comma { b',' } else { b'.' }
     }
 
     /// The number without its grouping, and with an ASCII minus, a point and an `e`.

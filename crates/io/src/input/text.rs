@@ -64,7 +64,7 @@ pub(super) fn preview(head: &[u8]) -> Outcome<Cow<'_, str>> {
     Ok(text)
 }
 
-pub(super) fn check_no_nul(text: &str) -> Outcome<()> {
+pub(crate) fn check_no_nul(text: &str) -> Outcome<()> {
     if let Some(nul) = memchr::memchr(0, text.as_bytes()) {
         refuse!(line_number(text, &text[nul..]) =>
             "a NUL byte shows that this is not plain text (images, Word files and UTF-16 without a \

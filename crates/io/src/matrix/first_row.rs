@@ -8,11 +8,15 @@ use crate::table::{FirstRow, Row};
 
 const YEARS: RangeInclusive<f64> = 1800.0..=2200.0;
 
-/// So many numbers are rarely in order by chance.
-const LONG_RUN: usize = 5;
+/// So many numbers are rarely evenly spaced by chance, and so many rarely in order.
+const EVEN_RUN: usize = 5;
+const ORDERED_RUN: usize = 9;
+
+/// So many numbers with a decimal mark, and none without, were written by a program.
+const PRINTED_NUMBERS: usize = 20;
 
 /// How much a row of numbers looks like labels.
-#[derive(PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 enum Likeness {
     None,
     /// It is in order, as a header would be, but so is the first row of a distance matrix.
@@ -24,32 +28,40 @@ enum Likeness {
 pub(super) fn is_header(first: &FirstRow, notes: &mut Vec<String>) -> Outcome<bool> {
     let FirstRow { row, below, numeric, wordy } = *first;
     let is_numeric = |column: usize| numeric.get(column) != Some(&false);
-    let cells = row.filled().filter(|&(column, _)| is_numeric(column));
-    let words: Vec<_> = cells.filter(|(_, cell)| Kind::of(cell) == Kind::Text).collect();
-    let labels: Vec<_> = row.numbers().filter(|&(column, _)| is_numeric(column)).collect();
-    let likeness = likeness(&labels, below);
+    let (mut words, mut columns, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    for (column, kind) in row.kinds().filter(|&(column, _)| is_numeric(column)) {
+        words.extend((kind == Kind::Text).then(|| row.cell(column)));
+        columns.extend(kind.number().map(|_| column));
+        labels.extend(kind.number());
+    }
     let corner = below.iter().filter_map(|row| Some(row.filled().next()?.0)).min().unwrap_or(0);
-    let has_corner = !row.cell(corner).is_empty();
-
-    if let [(_, word)] = words[..]
+    let is_unnamed = row.cell(corner).is_empty() && !labels.is_empty();
+    if let [word] = words[..]
         && starts_like_number(word)
-        && has_corner
+        && !row.cell(corner).is_empty()
     {
         return Err(ambiguous(row, word));
     }
-    if wordy || (!has_corner && !labels.is_empty() && is_index(first, corner, &labels)) {
+    // Under an empty corner is an index, or else data whose first value is missing.
+    let index = below.iter().map(|row| Kind::of(row.cell(corner)).number());
+    let index: Vec<_> = index.collect::<Option<_>>().unwrap_or_default();
+    if wordy
+        || (is_unnamed && (!is_numeric(corner) || (is_numbering(&index) && is_numbering(&labels))))
+    {
         return Ok(true);
     }
+    let likeness = likeness(row, &columns, &labels, below);
     let is_header = match words.first() {
-        Some((_, word)) if likeness == Likeness::None && !counts_up(&labels, 0.0) => {
+        Some(word) if likeness == Likeness::None && !is_numbering(&labels) => {
             return Err(ambiguous(row, word));
         }
         Some(_) => true,
-        None => {
-            let is_named = !is_numeric(corner) || !has_corner;
-            likeness == Likeness::Strong
-                || (likeness == Likeness::Weak && is_named && labels.len() >= LONG_RUN)
+        None if is_unnamed && is_numbering(&index) && is_ordered(&labels) => true,
+        None if is_unnamed && counts_up(&labels, 0.0) && are_distinct_wholes(index) => true,
+        None if likeness == Likeness::Weak => {
+            (is_unnamed || !is_numeric(corner)) && labels.len() >= EVEN_RUN
         }
+        None => likeness == Likeness::Strong,
     };
     let line = row.line;
     if is_header {
@@ -66,63 +78,77 @@ pub(super) fn is_header(first: &FirstRow, notes: &mut Vec<String>) -> Outcome<bo
 
 /// The complaint that a row with this word in it could be either.
 pub(super) fn ambiguous(row: &Row, word: &str) -> Problem {
-    let word = quoted(word.trim());
     Problem::new(format!(
-        "{word} is not a number, so this row is a header or has a mistake; give --header, or correct it"
+        "{} is not a number, so this row is a header or has a mistake; correct it, or give --header \
+         or --no-header",
+        quoted(word.trim())
     ))
     .on_line(row.line)
 }
 
-/// Whether the column below an empty corner is an index, rather than data with a value missing.
-fn is_index(first: &FirstRow, corner: usize, labels: &[(usize, f64)]) -> bool {
-    let cells = first.below.iter().map(|row| Some((0, Kind::of(row.cell(corner)).number()?)));
-    let index: Vec<_> = cells.collect::<Option<_>>().unwrap_or_default();
-    let is_whole = !index.is_empty() && index.iter().all(|(_, number)| number.fract() == 0.0);
-    let is_numbering = |numbers| counts_up(numbers, 0.0) || counts_up(numbers, 1.0);
-    first.numeric.get(corner) == Some(&false)
-        || (is_whole && counts_up(labels, 0.0))
-        || (is_numbering(&index) && is_ordered(labels))
-}
-
-/// Whether there are several numbers, which count up by one from `start`.
-pub(super) fn counts_up(numbers: &[(usize, f64)], start: f64) -> bool {
-    numbers.len() > 1
-        && numbers.iter().zip(0..).all(|(&(_, number), step)| number == start + f64::from(step))
-}
-
-fn is_ordered(numbers: &[(usize, f64)]) -> bool {
-    numbers.is_sorted_by(|a, b| a.1 < b.1) || numbers.is_sorted_by(|a, b| a.1 > b.1)
-}
-
-fn likeness(labels: &[(usize, f64)], below: &[Row]) -> Likeness {
-    let is_labelled =
-        |(column, _): &(usize, f64)| labels.binary_search_by_key(column, |own| own.0).is_ok();
-    let rows: Vec<Vec<_>> =
-        below.iter().map(|row| row.numbers().filter(is_labelled).collect()).collect();
-    let data = rows.iter().flatten().map(|&(_, number)| number);
-    if labels.len() < 2 || !is_ordered(labels) || data.clone().next().is_none() {
+/// `labels` are the numbers of `row`, in `columns`.
+fn likeness(row: &Row, columns: &[usize], labels: &[f64], below: &[Row]) -> Likeness {
+    if labels.len() < 2 || !is_ordered(labels) {
         return Likeness::None;
     }
-    let own = labels.iter().map(|&(_, number)| number);
-    let is_year = |number: f64| YEARS.contains(&number) && number.fract() == 0.0;
-    let are_years = own.clone().all(is_year)
-        && 2 * data.clone().filter(|&number| is_year(number)).count() < data.clone().count();
-    let are_fractions =
-        2 * data.clone().filter(|number| number.fract() != 0.0).count() > data.clone().count();
-    let is_numbering = counts_up(labels, 0.0) && labels.len() > 2;
-    let (least, most) = data.fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), number| {
-        (least.min(number), most.max(number))
-    });
-    // Such as wavelengths above reflectances: past the data by more than its whole range.
-    let stands_apart = labels.len() > 2
-        && rows.len() > 2
-        && own.clone().all(|number| number - most > most - least);
+    let rows = below.iter().map(|row| columns.iter().map(|&column| row.cell(column)));
+    let cells = rows.clone().flatten().filter(|cell| Kind::of(cell).number().is_some());
+    let rows: Vec<Vec<_>> =
+        rows.map(|cells| cells.filter_map(|cell| Kind::of(cell).number()).collect()).collect();
+    let data = rows.concat();
+    if data.is_empty() {
+        return Likeness::None;
+    }
+    let is_mostly =
+        |test: fn(&f64) -> bool| 2 * data.iter().copied().filter(test).count() > data.len();
     let others_are_ordered = 2 * rows.iter().filter(|row| is_ordered(row)).count() > rows.len();
-    if are_years || (is_numbering && are_fractions) || (stands_apart && !others_are_ordered) {
+    let is_even = labels.len() > 2 && labels.array_windows().all(|[a, b, c]| c - b == b - a);
+    let is_run = labels.len() >= if is_even { EVEN_RUN } else { ORDERED_RUN };
+
+    let is_year = |number: &f64| YEARS.contains(number) && number.fract() == 0.0;
+    let are_years = labels.iter().all(is_year) && !is_mostly(is_year);
+
+    let has_mark = |cell: &str| cell.contains(['.', ',']);
+    let numbers_columns =
+        is_numbering(labels) && !columns.iter().any(|&column| has_mark(row.cell(column)));
+    let is_pandas = numbers_columns && labels[0] == 0.0 && labels.len() > 2;
+    let above_printed = data.len() >= PRINTED_NUMBERS && cells.clone().all(has_mark);
+    let is_mirrored = rows.iter().zip(&labels[1..]).all(|(row, label)| row.first() == Some(label));
+    let above_wholes = labels.len() >= ORDERED_RUN && !others_are_ordered && !is_mirrored;
+    let are_positions = (numbers_columns && above_printed)
+        || (is_pandas && (above_wholes || is_mostly(|number| number.fract() != 0.0)));
+
+    // Such as wavelengths above reflectances: past the data by more than its whole range.
+    let (least, most) = data.iter().fold((data[0], data[0]), |(a, b), &c| (a.min(c), b.max(c)));
+    let stands_apart = (is_even || labels.len() >= EVEN_RUN)
+        && rows.len() > 2
+        && labels.iter().all(|number| number - most > most - least);
+
+    if are_years || are_positions || (stands_apart && !others_are_ordered) {
         Likeness::Strong
-    } else if stands_apart || (!others_are_ordered && (is_numbering || labels.len() >= LONG_RUN)) {
+    } else if stands_apart || (!others_are_ordered && (is_pandas || is_run)) {
         Likeness::Weak
     } else {
         Likeness::None
     }
+}
+
+/// Whether there are numbers, and they count up by one from `start`.
+pub(super) fn counts_up(numbers: &[f64], start: f64) -> bool {
+    numbers.first() == Some(&start) && numbers.array_windows().all(|[a, b]| b - a == 1.0)
+}
+
+fn is_numbering(numbers: &[f64]) -> bool {
+    numbers.len() > 1 && (counts_up(numbers, 0.0) || counts_up(numbers, 1.0))
+}
+
+fn is_ordered(numbers: &[f64]) -> bool {
+    numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b)
+}
+
+fn are_distinct_wholes(mut numbers: Vec<f64>) -> bool {
+    numbers.sort_by(f64::total_cmp);
+    !numbers.is_empty()
+        && is_ordered(&numbers)
+        && numbers.iter().all(|number| number.fract() == 0.0)
 }

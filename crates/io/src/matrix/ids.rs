@@ -1,40 +1,112 @@
+//! The ids of triplets and pairs. They are text, but most are small whole numbers, which are kept
+//! as such because that is faster.
+
+use std::fmt;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// Whole numbers of this many digits are looked up by position, which is faster than hashing.
-const DIRECT_DIGITS: usize = 7;
+use crate::input::leading_whole;
 
-/// Numbers the ids of triplets as they come.
+/// An id. One that can be `Whole` always is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Id<'a> {
+    Whole(u32),
+    Text(&'a str),
+}
+
+impl<'a> Id<'a> {
+    #[inline]
+    pub fn new(text: &'a str) -> Self {
+        match leading_whole(text.as_bytes()) {
+            Some((whole, length)) if length == text.len() => Self::Whole(whole),
+            _ => Self::Text(text),
+        }
+    }
+}
+
+impl fmt::Display for Id<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Whole(whole) => whole.fmt(formatter),
+            Self::Text(text) => text.fmt(formatter),
+        }
+    }
+}
+
+/// Some ids, in order.
+#[derive(Default)]
+pub(super) struct IdList {
+    items: Vec<Item>,
+    texts: String,
+}
+
+#[derive(Clone, Copy)]
+enum Item {
+    Whole(u32),
+    /// The next bytes of `texts`.
+    Text {
+        length: usize,
+    },
+}
+
+impl IdList {
+    #[inline]
+    pub fn push(&mut self, id: Id) {
+        self.items.push(match id {
+            Id::Whole(whole) => Item::Whole(whole),
+            Id::Text(text) => {
+                self.texts += text;
+                Item::Text { length: text.len() }
+            }
+        });
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Id<'_>> {
+        let mut rest = self.texts.as_str();
+        self.items.iter().map(move |item| match *item {
+            Item::Whole(whole) => Id::Whole(whole),
+            Item::Text { length } => {
+                let text;
+                (text, rest) = rest.split_at(length);
+                Id::Text(text)
+            }
+        })
+    }
+}
+
+/// Numbers ids as they come.
 #[derive(Default)]
 pub(super) struct Ids {
     names: Vec<String>,
-    /// One more than the number of each short whole id, or 0.
-    direct: Vec<u32>,
-    hashed: FxHashMap<Box<str>, u32>,
+    /// One more than the number of each whole id, or 0.
+    wholes: Vec<u32>,
+    texts: FxHashMap<Box<str>, u32>,
 }
 
 impl Ids {
-    #[inline]
-    pub fn number(&mut self, id: &str) -> u32 {
-        let next = self.names.len() as u32;
-        let number = match short_whole(id) {
-            Some(whole) => {
-                if whole >= self.direct.len() {
-                    self.direct.resize(whole + 1, 0);
-                }
-                if self.direct[whole] == 0 {
-                    self.direct[whole] = next + 1;
-                }
-                self.direct[whole] - 1
+    #[inline(always)]
+    pub fn number(&mut self, id: Id) -> u32 {
+        let known = match id {
+            Id::Whole(whole) => {
+                self.wholes.get(whole as usize).and_then(|mark| mark.checked_sub(1))
             }
-            None => self.hashed.get(id).copied().unwrap_or_else(|| {
-                self.hashed.insert(id.into(), next);
-                next
-            }),
+            Id::Text(text) => self.texts.get(text).copied(),
         };
-        if number == next {
-            self.names.push(id.into());
+        known.unwrap_or_else(|| self.add(id))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, id: Id) -> u32 {
+        let number = self.names.len() as u32;
+        match id {
+            Id::Whole(whole) => {
+                self.wholes.resize(self.wholes.len().max(whole as usize + 1), 0);
+                self.wholes[whole as usize] = number + 1;
+            }
+            Id::Text(text) => drop(self.texts.insert(text.into(), number)),
         }
+        self.names.push(id.to_string());
         number
     }
 
@@ -52,15 +124,4 @@ impl Ids {
         });
         (ids.into_iter().map(|(_, id, _)| id).collect(), positions)
     }
-}
-
-/// The value of an id that is the one spelling of a small whole number.
-#[inline]
-fn short_whole(id: &str) -> Option<usize> {
-    if id.len() > DIRECT_DIGITS || (id.len() > 1 && id.starts_with('0')) {
-        return None;
-    }
-    id.bytes().try_fold(0, |whole, byte| {
-        byte.is_ascii_digit().then(|| 10 * whole + usize::from(byte - b'0'))
-    })
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::file::TablePlaces;
 use super::first_row::is_header;
 use super::roles::{Role, roles};
-use super::{MatrixFile, MatrixOptions, Order, Values, room_for};
+use super::{MatrixFile, MatrixOptions, Order, Values};
 use crate::Format;
 use crate::error::{Outcome, Problem, counted, quoted, refuse};
 use crate::input::{Decimal, Source};
@@ -27,6 +27,20 @@ struct Block {
 }
 
 impl Block {
+    fn append(&mut self, mut later: Self) -> Outcome<()> {
+        let more = later.values.len();
+        if self.values.try_reserve(more).or_else(|_| self.values.try_reserve_exact(more)).is_err() {
+            refuse!(
+                "the table cannot fit in memory: it has more than {} numbers",
+                self.values.len()
+            );
+        }
+        self.values.append(&mut later.values);
+        self.names.append(&mut later.names);
+        (0..).zip(later.blanks).for_each(|(column, count)| self.add_blanks(column, count));
+        Ok(())
+    }
+
     fn add_blanks(&mut self, column: usize, count: usize) {
         self.blanks.resize(self.blanks.len().max(column + 1), 0);
         self.blanks[column] += count;
@@ -93,32 +107,34 @@ fn read_rows(
     keep_empty_rows: bool,
     notes: &mut Vec<String>,
 ) -> Outcome<(Block, LineMap)> {
-    let width = roles.iter().filter(|&&role| role == Role::Values).count();
-    let mut all = Block { values: room_for(grid.most_rows(), width)?, ..Block::default() };
+    // For each column, how many columns of values follow it without a break.
+    let mut runs = vec![0; roles.len()];
+    for column in (1..roles.len()).rev().filter(|&column| roles[column] == Role::Values) {
+        runs[column - 1] = runs[column] + 1;
+    }
+    let mut all = Block::default();
     let lines = grid.parse(
         keep_empty_rows,
         notes,
-        #[inline(always)]
         |block: &mut Block, column, cursor| {
+            let mut plain = 0;
             match roles[column] {
                 Role::Values => {
-                    let number = grid.number(cursor, column, decimal)?;
+                    plain = cursor.leading_numbers(runs[column], decimal.mark(), &mut block.values);
+                    let number = grid.number(cursor, column + plain, decimal)?;
                     block.values.push(number.unwrap_or(f64::NAN));
                     if number.is_none() {
-                        block.add_blanks(column, 1);
+                        block.add_blanks(column + plain, 1);
                     }
                 }
                 Role::Names => block.names.push(tidy(&cursor.cell()?).into()),
                 Role::Skipped => drop(cursor.cell()?),
             }
-            Ok(())
+            Ok(plain + 1)
         },
-        |mut block| {
-            all.values.append(&mut block.values);
-            all.names.append(&mut block.names);
-            (0..).zip(block.blanks).for_each(|(column, count)| all.add_blanks(column, count));
-        },
+        |block| all.append(block),
     )?;
+    all.values.shrink_to_fit();
     Ok((all, lines))
 }
 

@@ -1,6 +1,5 @@
 //! Pairs of a row id and a column id, for which a model is to predict.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use rankwise_core::Names;
@@ -38,7 +37,7 @@ pub struct Pairs {
     pub rows: Vec<String>,
     /// The column id of each.
     pub columns: Vec<String>,
-    /// The value of each, if the file has a third column. A missing one is NaN.
+    /// The value of each, if the file gives any in a third column. A missing one is NaN.
     pub values: Option<Vec<f64>>,
     /// The headers of the two ids: the file's, or else the known ones, or else `row` and `column`.
     pub headers: [String; 2],
@@ -75,13 +74,14 @@ fn read(path: &Path, options: &PairOptions, notes: &mut Vec<String>) -> Outcome<
         |decimal, notes| {
             let mut pairs = Pairs { values: fields.value.map(|_| Vec::new()), ..Pairs::default() };
             fields.read(&grid, decimal, notes, |records| {
-                pairs.rows.extend(records.rows.into_iter().map(Cow::into_owned));
-                pairs.columns.extend(records.columns.into_iter().map(Cow::into_owned));
+                pairs.rows.extend(records.rows.iter().map(|id| id.to_string()));
+                pairs.columns.extend(records.columns.iter().map(|id| id.to_string()));
                 pairs.values.iter_mut().for_each(|values| values.extend(&records.values));
             })?;
             Ok(pairs)
         },
     )?;
+    pairs.values.take_if(|values| values.iter().all(|value| value.is_nan()));
     pairs.headers = [0, 1].map(|axis| match grid.name(fields.ids[axis]) {
         "" => options.known_headers[axis].unwrap_or(["row", "column"][axis]).into(),
         name => name.into(),

@@ -1,10 +1,9 @@
 //! What triplets and pairs share: rows of two ids and perhaps a value.
 
-use std::borrow::Cow;
-
 use super::first_row::ambiguous;
+use super::ids::{Id, IdList};
 use super::roles::counts_from;
-use crate::error::{Outcome, counted, refuse};
+use crate::error::{Outcome, counted, quoted, refuse};
 use crate::input::{Decimal, Kind, starts_like_number};
 use crate::table::{FirstRow, Grid, LineMap, tidy};
 
@@ -13,9 +12,9 @@ const INDEX_ROWS: usize = 3;
 
 /// Some consecutive records.
 #[derive(Default)]
-pub(super) struct Records<'a> {
-    pub rows: Vec<Cow<'a, str>>,
-    pub columns: Vec<Cow<'a, str>>,
+pub(super) struct Records {
+    pub rows: IdList,
+    pub columns: IdList,
     /// Empty if the file has none.
     pub values: Vec<f64>,
 }
@@ -35,6 +34,7 @@ impl Fields {
         notes: &mut Vec<String>,
     ) -> Outcome<Self> {
         let mut columns = grid.columns(skipped, notes)?;
+        let last = columns.last().copied();
         columns.retain(|&column| !grid.seems_blank(column));
         // pandas leaves both ids unnamed when it stacks a table.
         if let [first, second, ..] = columns[..]
@@ -55,6 +55,10 @@ impl Fields {
                 columns.remove(0);
             }
         }
+        // The values may all be missing as far as the sample goes.
+        if let [_, second] = columns[..] {
+            columns.extend(last.filter(|&last| last > second));
+        }
         if columns.len() < least {
             let form = if least == 2 {
                 "a row id and a column id"
@@ -66,6 +70,16 @@ impl Fields {
                 counted(columns.len(), "column")
             );
         }
+        let is_fraction =
+            |cell: &&str| Kind::of(cell).number().is_some_and(|number| number.fract() != 0.0);
+        for &column in &columns[..2] {
+            if let Some(fraction) = grid.column(column).find(is_fraction) {
+                let (column, fraction) = (grid.describe(column), quoted(fraction));
+                notes.push(format!(
+                    "took {column} as ids, though it holds {fraction}; the values must come third"
+                ));
+            }
+        }
         if let Some(&extra) = columns.get(3) {
             let (value, extra) = (grid.describe(columns[2]), grid.describe(extra));
             let others = if columns.len() > 4 { " and those after it" } else { "" };
@@ -75,39 +89,44 @@ impl Fields {
     }
 
     /// Hands all records to `merge`, in order.
-    pub fn read<'a>(
+    pub fn read(
         &self,
-        grid: &Grid<'a>,
+        grid: &Grid,
         decimal: Decimal,
         notes: &mut Vec<String>,
-        merge: impl FnMut(Records<'a>) + Send,
+        mut merge: impl FnMut(Records) + Send,
     ) -> Outcome<LineMap> {
         grid.parse(
             false,
             notes,
-            #[inline(always)]
-            |records: &mut Records<'a>, column, cursor| {
+            |records: &mut Records, column, cursor| {
                 if Some(column) == self.value {
                     records.values.push(grid.number(cursor, column, decimal)?.unwrap_or(f64::NAN));
-                    return Ok(());
+                } else if self.ids.contains(&column) {
+                    let ids = if column == self.ids[0] {
+                        &mut records.rows
+                    } else {
+                        &mut records.columns
+                    };
+                    match cursor.plain_whole() {
+                        Some(whole) => ids.push(Id::Whole(whole)),
+                        None => match tidy(&cursor.cell()?) {
+                            "" => refuse!(
+                                "{} is empty, but it must hold an id",
+                                grid.describe(column)
+                            ),
+                            id => ids.push(Id::new(id)),
+                        },
+                    }
+                } else {
+                    cursor.cell()?;
                 }
-                let cell = cursor.cell()?;
-                let ids = match column {
-                    _ if column == self.ids[0] => &mut records.rows,
-                    _ if column == self.ids[1] => &mut records.columns,
-                    _ => return Ok(()),
-                };
-                let id = match cell {
-                    Cow::Borrowed(cell) => Cow::Borrowed(tidy(cell)),
-                    Cow::Owned(cell) => Cow::Owned(tidy(&cell).into()),
-                };
-                if id.is_empty() {
-                    refuse!("{} is empty, but it must hold an id", grid.describe(column));
-                }
-                ids.push(id);
+                Ok(1)
+            },
+            |records| {
+                merge(records);
                 Ok(())
             },
-            merge,
         )
     }
 }

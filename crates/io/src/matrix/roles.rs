@@ -8,6 +8,9 @@ use crate::table::{Field, Grid};
 /// A column that counts this far is more likely to number the rows than to be data.
 const LONG_COUNT: usize = 10;
 
+/// What tells an amount such as "2.5 kg" or "$3" from a name such as "2b".
+const MEASURE_MARKS: [char; 6] = ['.', ',', '%', '$', '€', '£'];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Values,
@@ -46,6 +49,11 @@ fn names_rows(grid: &Grid, column: usize, notes: &mut Vec<String>) -> bool {
     if grid.is_unnamed_index(column) {
         return true;
     } else if texts > numbers {
+        let measures =
+            grid.column(column).filter(|cell| is_quantity(cell) && cell.contains(MEASURE_MARKS));
+        if 2 * measures.count() > texts {
+            return false;
+        }
         if let Some(doubtful) = grid.column(column).find(|cell| is_quantity(cell)) {
             taken(&format!(", though it holds {}", quoted(doubtful)));
         }

@@ -1,7 +1,7 @@
 //! A sparse matrix from rows of a row id, a column id and a value.
 
 use super::first_row::counts_up;
-use super::ids::Ids;
+use super::ids::{Id, Ids};
 use super::records::{Fields, shows_header};
 use super::{MatrixFile, MatrixOptions, Values};
 use crate::Format;
@@ -23,7 +23,7 @@ pub(super) fn read_triplets(
             (Entries::default(), Ids::default(), Ids::default());
         fields.read(&grid, decimal, notes, |records| {
             for ((row, column), value) in
-                records.rows.iter().zip(&records.columns).zip(records.values)
+                records.rows.iter().zip(records.columns.iter()).zip(records.values)
             {
                 entries.push((rows.number(row), columns.number(column)), value);
             }
@@ -63,9 +63,8 @@ fn is_header(first: &FirstRow, notes: &mut Vec<String>) -> Outcome<bool> {
     }
     let line = first.row.line;
     // pandas calls unnamed columns 0, 1 and 2, which are also a triplet unless the ids are text.
-    let is_numbering = first.row.width > 2
-        && counts_up(&Vec::from_iter(first.row.numbers()), 0.0)
-        && first.row.numbers().count() == first.row.width;
+    let numbers: Vec<_> = first.row.numbers().map(|(_, number)| number).collect();
+    let is_numbering = numbers.len() == first.row.width && counts_up(&numbers, 0.0);
     let is_header =
         first.wordy || (is_numbering && first.numeric.iter().take(2).any(|numeric| !numeric));
     if is_header {
@@ -85,11 +84,13 @@ fn lines_of(
 ) -> Outcome<Vec<usize>> {
     let (mut found, mut seen) = (Vec::new(), 0);
     let lines = fields.read(grid, decimal, &mut Vec::new(), |records| {
-        let pairs = (seen..).zip(records.rows.iter().zip(&records.columns));
+        let pairs = (seen..).zip(records.rows.iter().zip(records.columns.iter()));
         found.extend(
-            pairs.filter(|(_, pair)| pair.0 == row && pair.1 == column).map(|(index, _)| index),
+            pairs
+                .filter(|(_, pair)| *pair == (Id::new(row), Id::new(column)))
+                .map(|(index, _)| index),
         );
-        seen += records.rows.len();
+        seen += records.values.len();
     })?;
     Ok(found.into_iter().map(|index| lines.line(index)).collect())
 }

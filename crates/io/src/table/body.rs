@@ -1,5 +1,7 @@
 //! Reads the rows of a [`Grid`] in parallel.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::cursor::BLANKS;
@@ -59,56 +61,74 @@ struct Parsed<'a, Data> {
     end: Cursor<'a>,
 }
 
-impl<'a> Grid<'a> {
-    /// At least the number of rows, unless lines end in CR alone.
-    pub fn most_rows(&self) -> usize {
-        let bytes = self.body.rest.as_bytes();
-        memchr::memchr_iter(b'\n', bytes).count().min(bytes.len() / self.required.max(1)) + 1
+impl Grid<'_> {
+    /// Hands `read` the text of the rows, block after block, until it returns `false`.
+    pub(super) fn for_each_block(
+        &self,
+        notes: &mut Vec<String>,
+        mut read: impl FnMut(&str) -> Outcome<bool> + Send,
+    ) -> Outcome<()> {
+        let (mut blocks, mut block) = (self.text.rest()?, Cow::Borrowed(self.body.rest));
+        loop {
+            let next = || blocks.as_mut().map_or(Ok(None), |blocks| blocks.next());
+            let (next, goes_on) = rayon::join(next, || read(&block));
+            // Damaged compression explains a row of nonsense, so it is reported first.
+            match (next?, goes_on?) {
+                (Some(next), true) => block = next.noted(notes).into(),
+                _ => return Ok(()),
+            }
+        }
     }
 
-    /// Reads every row. `read_cell` must read the cell of the given column into a `Data`, each of
-    /// which holds a run of rows and is handed to `merge` in order.
+    /// Reads every row. Each `Data` holds a run of rows, and is handed to `merge` in order. Notes are
+    /// added only on success.
+    ///
+    /// `read_cells` reads cells from that of the given column on, and returns how many: at least one,
+    /// and none past the table's width. It leaves the cursor at the end of the last.
     pub fn parse<Data: Default + Send>(
         &self,
         keep_empty_rows: bool,
         notes: &mut Vec<String>,
-        read_cell: impl Fn(&mut Data, usize, &mut Cursor<'a>) -> Outcome<()> + Sync,
-        mut merge: impl FnMut(Data) + Send,
+        read_cells: impl Fn(&mut Data, usize, &mut Cursor) -> Outcome<usize> + Sync,
+        mut merge: impl FnMut(Data) -> Outcome<()> + Send,
     ) -> Outcome<LineMap> {
-        let text = self.body.rest;
-        let parse = |start, end| self.parse_piece(start..end, keep_empty_rows, &read_cell);
-        let span = |piece: &str| {
-            let start = piece.as_ptr().addr() - text.as_ptr().addr();
-            (start, start + piece.len())
-        };
-        let spans: Vec<_> = pieces(text).into_iter().map(span).collect();
-        let (mut all, mut position, mut line) = (Account::default(), 0, self.body.line);
-        let mut absorb = |batch: Vec<(_, Outcome<Parsed<Data>>)>| -> Outcome<()> {
-            for ((start, end), parsed) in batch {
-                // A piece that began inside quotes was misread.
-                let parsed = if start == position { parsed } else { parse(position, end) };
-                let shift = |problem: Problem| Problem {
-                    line: problem.line.map(|own| line + own),
-                    ..problem
-                };
-                let Parsed { data, account, end } = parsed.map_err(shift)?;
-                all.rows.append(&account.rows, line);
-                all.empty.append(&account.empty, line);
-                all.comments.append(&account.comments, line);
-                (position, line) = (text.len() - end.rest.len(), line + end.line);
-                merge(data);
+        let (mut all, mut line, mut ready) = (Account::default(), self.body.line, Vec::new());
+        let mut own_notes = Vec::new();
+        self.for_each_block(&mut own_notes, |text| {
+            let parse =
+                |start, end| self.parse_piece(text, start..end, keep_empty_rows, &read_cells);
+            let start_of = |piece: &str| piece.as_ptr().addr() - text.as_ptr().addr();
+            let mut position = 0;
+            for batch in pieces(text).chunks(BATCH_PIECES) {
+                let spans =
+                    batch.par_iter().map(|piece| (start_of(piece), start_of(piece) + piece.len()));
+                let (parsed, merged): (Vec<_>, _) = rayon::join(
+                    || spans.map(|(start, end)| (start, end, parse(start, end))).collect(),
+                    || ready.drain(..).try_for_each(&mut merge),
+                );
+                merged?;
+                for (start, end, parsed) in parsed {
+                    // A piece that began inside quotes was misread.
+                    let parsed = if start == position { parsed } else { parse(position, end) };
+                    let shift = |problem: Problem| Problem {
+                        line: problem.line.map(|own| line + own),
+                        ..problem
+                    };
+                    let Parsed { data, account, end } = parsed.map_err(shift)?;
+                    all.rows.append(&account.rows, line);
+                    all.empty.append(&account.empty, line);
+                    all.comments.append(&account.comments, line);
+                    (position, line) = (text.len() - end.rest.len(), line + end.line);
+                    ready.push(data);
+                }
             }
-            Ok(())
-        };
-        let mut ready = Vec::new();
-        for batch in spans.chunks(BATCH_PIECES) {
-            let parse_batch =
-                || batch.par_iter().map(|&span| (span, parse(span.0, span.1))).collect();
-            let absorbed;
-            (ready, absorbed) = rayon::join(parse_batch, || absorb(ready));
-            absorbed?;
+            Ok(true)
+        })?;
+        ready.into_iter().try_for_each(merge)?;
+        if all.rows.rows == 0 {
+            refuse!("it has a header, but no rows below it");
         }
-        absorb(ready)?;
+        notes.append(&mut own_notes);
         let fate = if keep_empty_rows {
             "with too few cells and none filled"
         } else {
@@ -122,37 +142,32 @@ impl<'a> Grid<'a> {
                 notes.push(format!("skipped {count} {kind}, starting at line {first}"));
             }
         }
-        if all.rows.rows == 0 {
-            refuse!("it has a header, but no rows below it");
-        }
         Ok(all.rows)
     }
 
-    fn parse_piece<Data: Default>(
+    fn parse_piece<'a, Data: Default>(
         &self,
+        text: &'a str,
         span: std::ops::Range<usize>,
         keep_empty_rows: bool,
-        read_cell: &impl Fn(&mut Data, usize, &mut Cursor<'a>) -> Outcome<()>,
+        read_cells: &impl Fn(&mut Data, usize, &mut Cursor) -> Outcome<usize>,
     ) -> Outcome<Parsed<'a, Data>> {
-        let text = self.body.rest;
         let mut cursor = Cursor { rest: &text[span.start..], line: 0, ..self.body };
         let (mut data, mut account) = (Data::default(), Account::default());
         while cursor.rest.len() > text.len() - span.end {
             let line = cursor.line;
-            let mut read_cell =
-                |column, cursor: &mut Cursor<'a>| read_cell(&mut data, column, cursor);
+            let read_cells = |column, cursor: &mut Cursor| read_cells(&mut data, column, cursor);
             match empty_cells(&cursor) {
                 None if cursor.at_comment() => account.comments.push(line),
                 None => {
                     let start = cursor.clone();
-                    self.read_row(&mut cursor, read_cell)
+                    self.read_row(&mut cursor, self.required, read_cells)
                         .map_err(|problem| self.explain(start, problem))?;
                     account.rows.push(line);
                 }
                 Some(0) if self.width > 1 => {}
                 Some(cells) if keep_empty_rows && cells.max(1) >= self.required => {
-                    (0..self.width)
-                        .try_for_each(|column| read_cell(column, &mut self.no_cell()))?;
+                    self.read_row(&mut self.no_cell(), 0, read_cells)?;
                     account.rows.push(line);
                 }
                 Some(_) => account.empty.push(line),
@@ -165,15 +180,16 @@ impl<'a> Grid<'a> {
     #[inline(always)]
     fn read_row(
         &self,
-        cursor: &mut Cursor<'a>,
-        mut read_cell: impl FnMut(usize, &mut Cursor<'a>) -> Outcome<()>,
+        cursor: &mut Cursor,
+        required: usize,
+        mut read_cells: impl FnMut(usize, &mut Cursor) -> Outcome<usize>,
     ) -> Outcome<()> {
-        let (mut more, mut spare) = (cursor.start_row(), self.no_cell());
-        for column in 0..self.width {
-            if !more && column < self.required {
+        let (mut more, mut column, mut spare) = (cursor.start_row(), 0, self.no_cell());
+        while column < self.width {
+            if !more && column < required {
                 refuse!("this row is too short");
             }
-            read_cell(column, if more { cursor } else { &mut spare })?;
+            column += read_cells(column, if more { cursor } else { &mut spare })?;
             more = more && cursor.next_cell();
         }
         while more {
@@ -185,13 +201,13 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
-    fn no_cell(&self) -> Cursor<'a> {
+    fn no_cell(&self) -> Cursor<'static> {
         Cursor { rest: "", ..self.body }
     }
 
     /// A row's problem, on its line. A wrong number of cells explains whatever else is wrong.
     #[cold]
-    fn explain(&self, mut start: Cursor<'a>, problem: Problem) -> Problem {
+    fn explain(&self, mut start: Cursor, problem: Problem) -> Problem {
         let line = start.line;
         match start.row() {
             Ok(row) if row.width < self.required || row.extent() > self.width => {

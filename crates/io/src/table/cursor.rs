@@ -7,7 +7,7 @@ use memchr::{memchr, memchr2, memchr3};
 
 use super::Row;
 use crate::error::{Outcome, refuse};
-use crate::input::{Kind, line_end, lines};
+use crate::input::{Kind, leading_number, leading_whole, line_end, lines};
 
 /// As a delimiter it splits no line, which suits a table of one column.
 pub(super) const NO_DELIMITER: u8 = b'\n';
@@ -126,14 +126,52 @@ impl<'a> Cursor<'a> {
         Ok(self.take_to_cell_end().into())
     }
 
-    /// Reads the cell if it is a number as programs write them, looking at each byte once.
+    /// Reads up to `most` cells that are numbers as programs write them and are not the last in
+    /// their row. Returns how many. This loop is where a large table's time goes.
+    #[inline(never)]
+    pub fn leading_numbers(&mut self, most: usize, mark: u8, numbers: &mut Vec<f64>) -> usize {
+        let (mut bytes, delimiter) = (self.rest.as_bytes(), self.delimiter);
+        let before = numbers.len();
+        if mark != delimiter && delimiter != NO_DELIMITER {
+            for _ in 0..most {
+                let start = skip_spaces(bytes);
+                let Some((number, length)) = leading_number(start, mark) else { break };
+                match &start[length..] {
+                    [end, rest @ ..]
+                        if *end == delimiter && (delimiter != BLANKS || opens_cell(rest)) =>
+                    {
+                        bytes = rest
+                    }
+                    _ => break,
+                }
+                numbers.push(number);
+            }
+        }
+        let bytes = if delimiter == BLANKS { skip_spaces(bytes) } else { bytes };
+        self.rest = &self.rest[self.rest.len() - bytes.len()..];
+        numbers.len() - before
+    }
+
+    /// Reads the cell if it is a number as programs write them.
     #[inline(always)]
-    pub(super) fn plain_number(&mut self) -> Option<f64> {
-        let start = self.after_blanks();
-        let (number, length) = fast_float2::parse_partial(start).ok()?;
-        let ends = start.as_bytes().get(length).is_none_or(|&byte| self.ends_cell(byte));
-        ends.then(|| self.rest = &start[length..])?;
-        Some(number)
+    pub(super) fn plain_number(&mut self, mark: u8) -> Option<f64> {
+        self.whole_cell(
+            leading_number(self.rest.as_bytes(), mark).filter(|_| mark != self.delimiter)?,
+        )
+    }
+
+    /// Reads the cell if it is a small whole number with no sign, padding or leading zero.
+    #[inline(always)]
+    pub fn plain_whole(&mut self) -> Option<u32> {
+        self.whole_cell(leading_whole(self.rest.as_bytes())?)
+    }
+
+    /// Passes a value of this length, if the cell ends there.
+    #[inline(always)]
+    fn whole_cell<T>(&mut self, (value, length): (T, usize)) -> Option<T> {
+        let ends = self.rest.as_bytes().get(length).is_none_or(|&byte| self.ends_cell(byte));
+        ends.then(|| self.rest = &self.rest[length..])?;
+        Some(value)
     }
 
     #[inline(always)]
@@ -190,6 +228,20 @@ impl<'a> Cursor<'a> {
              cell as \"\""
         )
     }
+}
+
+#[inline(always)]
+fn skip_spaces(mut bytes: &[u8]) -> &[u8] {
+    while let [b' ', rest @ ..] = bytes {
+        bytes = rest;
+    }
+    bytes
+}
+
+/// Whether spaces lead straight to another cell.
+#[inline(always)]
+fn opens_cell(bytes: &[u8]) -> bool {
+    skip_spaces(bytes).first().is_some_and(|byte| !byte.is_ascii_whitespace())
 }
 
 fn closing_quote(bytes: &[u8]) -> Option<usize> {

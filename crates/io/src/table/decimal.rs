@@ -15,7 +15,7 @@ enum Evidence {
     None,
 }
 
-impl<'a> Grid<'a> {
+impl Grid<'_> {
     /// Runs `read` with the decimal mark of these columns, which are in order. Most tables have no
     /// comma in a number, so they are searched for evidence only if reading them so has failed.
     pub fn with_decimal<T>(
@@ -30,22 +30,29 @@ impl<'a> Grid<'a> {
         }
         let problem = match read(Decimal::Plain, notes) {
             Ok(result) => {
-                if self.body.delimiter == b';'
-                    && let Evidence::Ambiguous { line, cell } =
-                        evidence(self.sample.iter().cloned(), columns)
-                {
+                let mut found = Evidence::None;
+                found.weigh(columns, self.sample.iter().cloned());
+                if let (Evidence::Ambiguous { line, cell }, b';') = (found, self.body.delimiter) {
                     notes.push(guess(Decimal::Point, line, &cell));
                 }
                 return Ok(result);
             }
             Err(problem) => problem,
         };
-        let mut cursor = self.body.clone();
-        let rows = std::iter::from_fn(|| {
-            cursor.skip_comments();
-            cursor.next()?.ok()
-        });
-        match evidence(rows, columns) {
+        let (mut found, mut line) = (Evidence::None, self.body.line);
+        self.for_each_block(&mut Vec::new(), |text| {
+            let mut cursor = Cursor { rest: text, line, ..self.body };
+            found.weigh(
+                columns,
+                std::iter::from_fn(|| {
+                    cursor.skip_comments();
+                    cursor.next()?.ok()
+                }),
+            );
+            line = cursor.line;
+            Ok(!matches!(found, Evidence::Decisive(_)))
+        })?;
+        match found {
             Evidence::Decisive(decimal) => read(decimal, notes),
             Evidence::Ambiguous { line, cell } if cell.contains(',') => {
                 let decimal = match self.body.delimiter {
@@ -68,26 +75,20 @@ impl<'a> Grid<'a> {
     #[inline(always)]
     pub fn number(
         &self,
-        cursor: &mut Cursor<'a>,
+        cursor: &mut Cursor,
         column: usize,
         decimal: Decimal,
     ) -> Outcome<Option<f64>> {
-        if decimal != Decimal::Comma
-            && let Some(number) = cursor.plain_number()
-        {
-            return Ok(Some(number));
+        match cursor.plain_number(decimal.mark()) {
+            None => self.spelled_number(cursor, column, decimal),
+            plain => Ok(plain),
         }
-        // A copy, so that the caller's cursor can stay in registers.
-        let mut copy = cursor.clone();
-        let number = self.spelled_number(&mut copy, column, decimal);
-        *cursor = copy;
-        number
     }
 
     #[inline(never)]
     fn spelled_number(
         &self,
-        cursor: &mut Cursor<'a>,
+        cursor: &mut Cursor,
         column: usize,
         decimal: Decimal,
     ) -> Outcome<Option<f64>> {
@@ -106,6 +107,8 @@ impl<'a> Grid<'a> {
         let advice = if Kind::of(cell) != Kind::Text {
             let mark = if decimal == Decimal::Comma { "comma" } else { "point" };
             format!("the decimal mark here is a {mark}, so write it with one")
+        } else if texts > numbers && column == 0 {
+            "write numbers alone, or give --row-names if the column names the rows".into()
         } else if texts > numbers {
             format!("if the column is not data, leave it out with --skip {number}")
         } else if column == 0 {
@@ -117,22 +120,26 @@ impl<'a> Grid<'a> {
     }
 }
 
-fn evidence<'a>(rows: impl Iterator<Item = Row<'a>>, columns: &[usize]) -> Evidence {
-    let mut found = Evidence::None;
-    for row in rows {
-        let marked = row.filled().filter(|(_, cell)| cell.contains(['.', ',']));
-        for (_, cell) in marked.filter(|(column, _)| columns.binary_search(column).is_ok()) {
-            match (Decimal::Point.cell(cell), Decimal::Comma.cell(cell), &found) {
-                (Some(_), None, _) => return Evidence::Decisive(Decimal::Point),
-                (None, Some(_), _) => return Evidence::Decisive(Decimal::Comma),
-                (Some(_), Some(_), Evidence::None) => {
-                    found = Evidence::Ambiguous { line: row.line, cell: cell.trim().into() };
+impl Evidence {
+    /// Takes in the given columns of more rows, up to the first cell that decides.
+    fn weigh<'a>(&mut self, columns: &[usize], rows: impl Iterator<Item = Row<'a>>) {
+        for row in rows {
+            let marked = row.filled().filter(|(_, cell)| cell.contains(['.', ',']));
+            for (_, cell) in marked.filter(|(column, _)| columns.binary_search(column).is_ok()) {
+                *self = match (Decimal::Point.cell(cell), Decimal::Comma.cell(cell), &*self) {
+                    (Some(_), None, _) => Self::Decisive(Decimal::Point),
+                    (None, Some(_), _) => Self::Decisive(Decimal::Comma),
+                    (Some(_), Some(_), Self::None) => {
+                        Self::Ambiguous { line: row.line, cell: cell.trim().into() }
+                    }
+                    _ => continue,
+                };
+                if matches!(self, Self::Decisive(_)) {
+                    return;
                 }
-                _ => {}
             }
         }
     }
-    found
 }
 
 fn guess(decimal: Decimal, line: usize, cell: &str) -> String {

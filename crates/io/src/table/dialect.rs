@@ -9,7 +9,7 @@ const DELIMITERS: [u8; 4] = *b"\t;|,";
 
 /// A sample of very long rows ends here, once it has a few.
 const SAMPLE_BYTES: usize = 64 << 10;
-const FEW_ROWS: usize = 12;
+pub(super) const FEW_ROWS: usize = 8;
 
 /// The first rows that have a cell filled.
 pub(super) struct Sample<'a> {
@@ -43,9 +43,23 @@ impl<'a> Sample<'a> {
         }
         let by = |delimiter| Self::new(Cursor::new(text, delimiter));
         let splitting = DELIMITERS.into_iter().rev().map(by).filter(Self::splits);
-        match splitting.max_by_key(Self::digits) {
-            Some(best) if best.is_clean() => best,
-            Some(best) => Some(by(BLANKS)).filter(Self::is_clean).unwrap_or(best),
+        let mut splitting: Vec<_> = splitting.collect();
+        if splitting.len() > 1 {
+            splitting.sort_by_cached_key(Self::digits);
+        }
+        match splitting.pop() {
+            Some(best) if best.is_clean() && best.is_even() => best,
+            Some(best) => {
+                let blanks = by(BLANKS);
+                let mixes_tabs_and_spaces =
+                    || !best.is_even() && blanks.is_even() && blanks.digits() > best.digits();
+                let is_cleaner = !best.is_clean() && blanks.is_clean();
+                if is_cleaner || (best.start.delimiter == b'\t' && mixes_tabs_and_spaces()) {
+                    blanks
+                } else {
+                    best
+                }
+            }
             None => Some(by(BLANKS)).filter(Self::splits).unwrap_or_else(|| by(b',')),
         }
     }
@@ -58,6 +72,10 @@ impl<'a> Sample<'a> {
     fn splits(&self) -> bool {
         let rows = self.lower_half();
         !rows.is_empty() && 2 * rows.iter().filter(|row| row.width > 1).count() >= rows.len()
+    }
+
+    fn is_even(&self) -> bool {
+        self.rows.iter().all(|row| row.width == self.rows[0].width)
     }
 
     fn digits(&self) -> usize {
@@ -80,6 +98,8 @@ impl<'a> Sample<'a> {
 pub(crate) fn is_all_numbers(text: &str) -> bool {
     let sample = Sample::detect(text);
     let named_text = sample.rows.first().is_some_and(|row| Field::TEXT.is(row.cell(0)));
-    let rows = sample.lower_half();
-    sample.is_clean() && !named_text && rows.iter().all(|row| row.numbers().count() > 2)
+    let is_counts = |row: &Row| {
+        row.width > 3 && row.numbers().count() + 1 >= row.width && !row.cell(0).trim().contains(' ')
+    };
+    sample.is_clean() && !named_text && sample.lower_half().iter().all(is_counts)
 }

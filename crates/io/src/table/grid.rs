@@ -3,35 +3,12 @@
 use super::cursor::BLANKS;
 use super::dialect::Sample;
 use super::outline::Outline;
-use super::{Cursor, Field, FirstRow, Row, Workbook, is_workbook};
+use super::{Cursor, Field, FirstRow, GridText, Row};
 use crate::error::{Outcome, counted, quoted, refuse};
-use crate::input::{Kind, Source, lines};
-use crate::numpy::ZIP_MAGIC;
+use crate::input::{Kind, lines};
 use crate::output::unguarded;
 
-/// The text of a table, whether it came as text or as a worksheet.
-pub(crate) struct GridText {
-    text: String,
-    /// Whether tabs are known to be the delimiter.
-    tabbed: bool,
-}
-
 impl GridText {
-    pub fn read(source: Source, must_be_workbook: bool, notes: &mut Vec<String>) -> Outcome<Self> {
-        if must_be_workbook || (source.head().starts_with(ZIP_MAGIC) && is_workbook(source.head()))
-        {
-            return Ok(Self {
-                text: Workbook::open(source)?.into_numeric_text(notes)?,
-                tabbed: true,
-            });
-        }
-        let text = source.into_text()?.noted(notes);
-        // The older MovieLens files are delimited so.
-        let is_doubled = |line: &str| line.contains("::") && !line.contains([',', ';', '\t', ' ']);
-        let tabbed = lines(&text).next().is_some_and(is_doubled);
-        Ok(Self { text: if tabbed { text.replace("::", "\t") } else { text }, tabbed })
-    }
-
     /// Finds the header. Unless `header` says whether there is one, `judge` does.
     pub fn grid(
         &self,
@@ -39,8 +16,7 @@ impl GridText {
         notes: &mut Vec<String>,
         judge: impl FnOnce(&FirstRow, &mut Vec<String>) -> Outcome<bool>,
     ) -> Outcome<Grid<'_>> {
-        // Blank lines at the end are never rows. DOS ends a file with a control character.
-        let text = self.text.trim_end_matches(['\n', '\r', ' ', '\u{1a}']);
+        let text = self.head.as_str();
         let Sample { start, mut rows } =
             if self.tabbed { Sample::new(Cursor::new(text, b'\t')) } else { Sample::detect(text) };
         if rows.is_empty() {
@@ -82,6 +58,7 @@ impl GridText {
             required: extent.max(width - 1),
             reference,
             body,
+            text: self,
         };
         if let Some(row) = header_row {
             grid.set_header(&row, extent == width, notes)?;
@@ -115,7 +92,9 @@ pub(crate) struct Grid<'a> {
     pub(super) required: usize,
     /// A line that has the usual width.
     pub(super) reference: usize,
+    /// The first row of data, in the head of `text`.
     pub(super) body: Cursor<'a>,
+    pub(super) text: &'a GridText,
 }
 
 impl Grid<'_> {

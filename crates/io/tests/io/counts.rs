@@ -3,7 +3,7 @@ use std::fmt::Write;
 use rankwise_core::Csr;
 use rankwise_io::{Content, Corpus, CorpusOptions, Format, Result};
 
-use crate::support::{Scratch, gzip, npy, plain, utf16, zip};
+use crate::support::{Scratch, gzip, market, npy, plain, scipy, utf16, zip};
 
 const UCI: &str = "3\n4\n3\n1 1 2\n1 4 1.5\n3 2 7\n";
 const LDAC: &str = "2 3:1.5 0:2\n0\n1 1:7\n";
@@ -17,24 +17,6 @@ fn counts(corpus: Result<Corpus>) -> Csr {
         Content::Counts { counts, .. } => counts,
         documents => panic!("expected counts, found {documents:?}"),
     }
-}
-
-fn market(kind: &str, body: &str) -> Vec<u8> {
-    format!("%%MatrixMarket matrix {kind}\n% a comment\n{body}").into()
-}
-
-/// A 3 by 4 matrix as SciPy saves it.
-fn scipy(format: &str, indices: &[(&str, &[i32])], data: &[f32]) -> Vec<u8> {
-    let vector = |length: usize| format!("({length},)");
-    let mut members = vec![
-        ("format.npy", npy("|S3", "()", format.bytes())),
-        ("shape.npy", npy("<i8", "(2,)", [3i64, 4].into_iter().flat_map(i64::to_le_bytes))),
-        ("data.npy", npy(">f4", &vector(data.len()), data.iter().flat_map(|x| x.to_be_bytes()))),
-    ];
-    members.extend(indices.iter().map(|&(name, values)| {
-        (name, npy("<i4", &vector(values.len()), values.iter().flat_map(|x| x.to_le_bytes())))
-    }));
-    zip(&members)
 }
 
 #[test]
@@ -147,6 +129,9 @@ fn bad_counts_are_explained() {
         ("prose.txt", "some words\n".into(), words("one", "a")),
         ("short.txt", UCI.into(), words("two", "a\nb")),
         ("gap.txt", UCI.into(), words("gap", "a\n\nc\nd")),
+        ("gensim.txt", UCI.into(), words("dictionary", "3\n1\tant\t2\n0\tbee\t1\n")),
+        ("dense.csv", "id,ant,text,bee\nx,1,0,2\ny,0,3,1\n".into(), plain()),
+        ("dense.npy", npy("<f8", "(0,)", []), plain()),
         ("model.uci", UCI.into(), CorpusOptions { expected_words: Some(9), ..plain() }),
         ("fewer.uci", "3\n4\n999999999999\n1 1 1\n".into(), plain()),
         ("more.uci", "3\n4\n1\n1 1 1\n1 2 1\n".into(), plain()),

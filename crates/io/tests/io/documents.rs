@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use rankwise_io::{Content, Corpus, CorpusOptions, Documents, Format, Result, read_corpus};
 
-use crate::support::{Scratch, gzip, plain, seeded, utf16, zip};
+use crate::support::{Scratch, gzip, plain, seeded, utf16, xlsx, zip};
 
 fn documents(corpus: Result<Corpus>) -> Documents {
     match corpus.unwrap().content {
@@ -12,32 +12,6 @@ fn documents(corpus: Result<Corpus>) -> Documents {
 
 fn field(name: &str) -> CorpusOptions {
     CorpusOptions { text_field: Some(name.into()), ..plain() }
-}
-
-/// A workbook of one sheet with these cells, such as `("B2", "text")`.
-fn xlsx(cells: &[(&str, &str)]) -> Vec<u8> {
-    let cell = |(at, text): &(&str, &str)| {
-        format!(r#"<row><c r="{at}" t="inlineStr"><is><t>{text}</t></is></c></row>"#)
-    };
-    let cells: String = cells.iter().map(cell).collect();
-    let link = |kind: &str, target: &str| {
-        let kind =
-            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
-        format!(
-            r#"<Relationships><Relationship Id="r" Type="{kind}" Target="{target}"/></Relationships>"#
-        )
-    };
-    let workbook =
-        r#"<workbook><sheets><sheet name="S" sheetId="1" r:id="r"/></sheets></workbook>"#;
-    zip(&[
-        ("_rels/.rels", link("officeDocument", "xl/workbook.xml").into()),
-        ("xl/workbook.xml", workbook.into()),
-        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/s.xml").into()),
-        (
-            "xl/worksheets/s.xml",
-            format!("<worksheet><sheetData>{cells}</sheetData></worksheet>").into(),
-        ),
-    ])
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! Every format against files written out by hand.
 
+mod arrays;
 mod counts;
 mod documents;
 mod model;
 mod output;
+mod places;
 mod support;
+mod tables;
+mod triplets;

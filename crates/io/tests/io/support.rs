@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::test_runner::{Config, RngSeed};
-use rankwise_io::{Corpus, CorpusOptions, Result, read_corpus};
+use rankwise_io::{
+    Corpus, CorpusOptions, MatrixFile, MatrixOptions, Order, Result, Values, read_corpus,
+    read_matrix,
+};
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 
@@ -34,6 +37,34 @@ impl Scratch {
         options: &CorpusOptions,
     ) -> Result<Corpus> {
         read_corpus(&self.file(name, content), options)
+    }
+
+    pub fn matrix(
+        &self,
+        name: &str,
+        content: impl AsRef<[u8]>,
+        options: &MatrixOptions,
+    ) -> Result<MatrixFile> {
+        read_matrix(&self.file(name, content), options)
+    }
+
+    /// For a snapshot: the matrix with its names and notes, or the error.
+    pub fn outcome(
+        &self,
+        name: &str,
+        content: impl AsRef<[u8]>,
+        options: &MatrixOptions,
+    ) -> String {
+        let file = match self.matrix(name, content, options) {
+            Ok(file) => file,
+            Err(error) => return self.line(&format!("error: {error}")),
+        };
+        let names = [("rows", &file.names.rows), ("columns", &file.names.columns)];
+        let names = names.map(|(axis, names)| {
+            names.as_ref().map(|names| format!(", {axis} {names:?}")).unwrap_or_default()
+        });
+        let notes = file.notes.iter().map(|note| self.line(&format!("    {note}")));
+        format!("{name}: [{}]{}\n{}", shown(&file), names.concat(), String::from_iter(notes))
     }
 
     /// A line of a snapshot, without the folder's name.
@@ -88,4 +119,76 @@ pub fn npy(element: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Ve
     bytes.extend((header.len() as u16).to_le_bytes());
     bytes.extend(header.bytes().chain(data));
     bytes
+}
+
+/// A workbook of one sheet with these cells, such as `("B2", "text")`. Numbers are stored as such.
+pub fn xlsx(cells: &[(&str, &str)]) -> Vec<u8> {
+    let cell = |(at, text): &(&str, &str)| {
+        if text.parse::<f64>().is_ok() {
+            return format!(r#"<row><c r="{at}"><v>{text}</v></c></row>"#);
+        }
+        format!(r#"<row><c r="{at}" t="inlineStr"><is><t>{text}</t></is></c></row>"#)
+    };
+    let cells: String = cells.iter().map(cell).collect();
+    let link = |kind: &str, target: &str| {
+        let kind =
+            format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(
+            r#"<Relationships><Relationship Id="r" Type="{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    let workbook =
+        r#"<workbook><sheets><sheet name="S" sheetId="1" r:id="r"/></sheets></workbook>"#;
+    zip(&[
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml").into()),
+        ("xl/workbook.xml", workbook.into()),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/s.xml").into()),
+        (
+            "xl/worksheets/s.xml",
+            format!("<worksheet><sheetData>{cells}</sheetData></worksheet>").into(),
+        ),
+    ])
+}
+
+pub fn market(kind: &str, body: &str) -> Vec<u8> {
+    format!("%%MatrixMarket matrix {kind}\n% a comment\n{body}").into()
+}
+
+/// A 3 by 4 matrix as SciPy saves it.
+pub fn scipy(format: &str, indices: &[(&str, &[i32])], data: &[f32]) -> Vec<u8> {
+    let vector = |length: usize| format!("({length},)");
+    let mut members = vec![
+        ("format.npy", npy("|S3", "()", format.bytes())),
+        ("shape.npy", npy("<i8", "(2,)", [3i64, 4].into_iter().flat_map(i64::to_le_bytes))),
+        ("data.npy", npy(">f4", &vector(data.len()), data.iter().flat_map(|x| x.to_be_bytes()))),
+    ];
+    members.extend(indices.iter().map(|&(name, values)| {
+        (name, npy("<i4", &vector(values.len()), values.iter().flat_map(|x| x.to_le_bytes())))
+    }));
+    zip(&members)
+}
+
+/// The rows of a matrix, dense or sparse, as text: `1 2; 3 NaN`. An absent entry is a dot.
+pub fn shown(file: &MatrixFile) -> String {
+    let entry = |row: usize, column: usize| match &file.values {
+        Values::Dense { columns, order: Order::RowMajor, values, .. } => {
+            values[row * columns + column].to_string()
+        }
+        Values::Dense { rows, values, .. } => values[column * rows + row].to_string(),
+        Values::Sparse(matrix) => {
+            let (columns, values) = matrix.view().row(row);
+            columns.binary_search(&(column as u32)).map_or(".".into(), |at| values[at].to_string())
+        }
+    };
+    let (rows, columns) = file.values.shape();
+    let row = |row| Vec::from_iter((0..columns).map(|column| entry(row, column))).join(" ");
+    Vec::from_iter((0..rows).map(row)).join("; ")
+}
+
+pub fn auto() -> MatrixOptions {
+    MatrixOptions::default()
+}
+
+pub fn strings(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.into()).collect()
 }

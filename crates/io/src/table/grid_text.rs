@@ -1,0 +1,88 @@
+//! The text of a table of numbers. A file is streamed, and can be read again.
+
+use super::dialect::FEW_ROWS;
+use super::{Workbook, is_workbook};
+use crate::error::Outcome;
+use crate::input::{Blocks, Rewinder, Source, Text, check_no_nul, lines};
+use crate::numpy::ZIP_MAGIC;
+
+/// A table's text, whether it came as text or as a worksheet.
+pub(crate) struct GridText {
+    /// Enough lines to find the header in. For a pipe or a worksheet, all of them.
+    pub(super) head: String,
+    /// The file, if it goes on, and how many of its blocks make up `head`.
+    rest: Option<(Rewinder, usize)>,
+    /// Whether tabs are known to be the delimiter.
+    pub(super) tabbed: bool,
+}
+
+impl GridText {
+    pub fn read(
+        mut source: Source,
+        must_be_workbook: bool,
+        notes: &mut Vec<String>,
+    ) -> Outcome<Self> {
+        if must_be_workbook || (source.head().starts_with(ZIP_MAGIC) && is_workbook(source.head()))
+        {
+            let head = Workbook::open(source)?.into_numeric_text(notes)?;
+            return Ok(Self { head: without_tail(head), rest: None, tabbed: true });
+        }
+        // The older MovieLens files are delimited by two colons.
+        let is_doubled = |line: &str| line.contains("::") && !line.contains([',', ';', '\t', ' ']);
+        let tabbed = lines(&source.preview()?).next().is_some_and(is_doubled);
+        let rewinder = source.take_rewinder();
+        let mut blocks = TableBlocks { blocks: Blocks::new(source, true)?, colons: tabbed };
+        let (mut head, mut count, mut rows) = (String::new(), 0, 0);
+        while (rewinder.is_none() || rows < FEW_ROWS)
+            && let Some(block) = blocks.next()?
+        {
+            let block = block.noted(notes);
+            let is_row =
+                |line: &&str| !line.starts_with('#') && line.contains(char::is_alphanumeric);
+            rows += lines(&block).filter(is_row).take(FEW_ROWS).count();
+            head += &block;
+            count += 1;
+        }
+        check_no_nul(&head)?;
+        let rest = rewinder.filter(|_| !blocks.blocks.ended()).map(|rewinder| (rewinder, count));
+        Ok(Self { head, rest, tabbed })
+    }
+
+    /// The blocks after the head, if there are any.
+    pub(super) fn rest(&self) -> Outcome<Option<TableBlocks>> {
+        let Some((rewinder, count)) = &self.rest else { return Ok(None) };
+        let blocks = Blocks::new(rewinder.source()?, true)?;
+        let mut blocks = TableBlocks { blocks, colons: self.tabbed };
+        (0..*count).try_for_each(|_| blocks.next().map(drop))?;
+        Ok(Some(blocks))
+    }
+}
+
+/// Blocks of whole rows.
+pub(super) struct TableBlocks {
+    blocks: Blocks,
+    /// Whether two colons stand for a tab.
+    colons: bool,
+}
+
+impl TableBlocks {
+    pub fn next(&mut self) -> Outcome<Option<Text>> {
+        if self.blocks.ended() {
+            return Ok(None);
+        }
+        let mut block = self.blocks.next()?;
+        if self.colons {
+            block.content = block.content.replace("::", "\t");
+        }
+        if self.blocks.ended() {
+            block.content = without_tail(block.content);
+        }
+        Ok(Some(block))
+    }
+}
+
+/// Blank lines at the end are never rows, and DOS ends a file with a control character.
+fn without_tail(mut text: String) -> String {
+    text.truncate(text.trim_end_matches(['\n', '\r', ' ', '\u{1a}']).len());
+    text
+}
