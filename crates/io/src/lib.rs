@@ -20,7 +20,7 @@ pub use input::read_text;
 pub use matrix::{
     MatrixFile, MatrixOptions, Order, PairOptions, Pairs, Values, read_matrix, read_pairs,
 };
-pub use model::{read_model, write_model};
+pub use model::{is_model, read_model, write_model};
 pub use output::{
     Output, RowNames, Rows, check_outputs, check_rows, is_standard_output, write_bytes, write_rows,
 };

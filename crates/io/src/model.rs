@@ -52,6 +52,14 @@ pub fn write_model(path: &Path, parts: &Parts) -> Result<()> {
     write().map_err(|problem| problem.in_file(path))
 }
 
+/// Whether a file is an `.npz` with the manifest that [`write_model`] saves.
+pub fn is_model(path: &Path) -> bool {
+    let named = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("npz"));
+    let file = (named && path.is_file()).then(|| std::fs::File::open(path).ok()).flatten();
+    let archive = file.and_then(|file| zip::ZipArchive::new(io::BufReader::new(file)).ok());
+    archive.is_some_and(|archive| archive.index_for_name(MANIFEST).is_some())
+}
+
 /// Reads exactly the parts that [`write_model`] saved.
 pub fn read_model(path: &Path) -> Result<Parts> {
     Source::open(path).and_then(decode).map_err(|problem| problem.in_file(path))
