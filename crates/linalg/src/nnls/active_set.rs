@@ -13,9 +13,6 @@ const ROUNDING: f64 = 4.0 * f64::EPSILON;
 /// A column whose distance from the others' span is below this part of its length lies in that span.
 const INDEPENDENCE: f64 = 1e-13;
 
-/// Of columns that gain about as much, this favours the one furthest from the others' span.
-const CAUTION: f64 = 1e-6;
-
 /// Some right-hand sides, and the zeros that their solutions replace.
 pub(super) struct Share<'a> {
     pub problem: &'a Reduced,
@@ -27,9 +24,9 @@ impl Kernel for Share<'_> {
     type Output = Result<()>;
 
     #[inline(always)]
-    fn run<S: Lanes>(self, _: S) -> Result<()> {
+    fn run<S: Lanes>(self, simd: S) -> Result<()> {
         let Self { problem, targets, solutions } = self;
-        let tableau = Tableau::new(solutions.nrows());
+        let tableau = Tableau::new(simd, targets.nrows(), solutions.nrows());
         let mut set = ActiveSet { problem, tableau, origin: None, weights: vec![], trial: vec![] };
         let mut target = Vec::new();
         for (given, mut solution) in targets.col_iter().zip(solutions.col_iter_mut()) {
@@ -46,9 +43,9 @@ impl Kernel for Share<'_> {
 
 /// When the weights sum to 1, everything is measured from one of the columns in use, the origin, which
 /// takes the weight that the others leave. Nothing else tells the two problems apart.
-struct ActiveSet<'a> {
+struct ActiveSet<'a, S> {
     problem: &'a Reduced,
-    tableau: Tableau,
+    tableau: Tableau<S>,
     origin: Option<usize>,
     /// Those of the origin, if any, and of the basic columns; always feasible.
     weights: Vec<f64>,
@@ -56,7 +53,7 @@ struct ActiveSet<'a> {
     trial: Vec<f64>,
 }
 
-impl ActiveSet<'_> {
+impl<S: Lanes> ActiveSet<'_, S> {
     #[inline(always)]
     fn solve(&mut self, target: &[f64]) -> Result<()> {
         self.start(target);
@@ -71,26 +68,20 @@ impl ActiveSet<'_> {
         Err(Error::Numerical("the active set of a least-squares problem did not settle".into()))
     }
 
-    /// Finds a feasible set from the nearer end: by dropping columns from all of them if few have
-    /// negative weights, or else with none.
+    /// Finds a feasible set. Dropping a column is cheaper than adding one, so it starts from all of them
+    /// if they are independent, and otherwise from none, or the nearest.
     #[inline(always)]
     fn start(&mut self, target: &[f64]) {
         let Reduced { rows, triangle, sum_to_one, .. } = self.problem;
         self.origin = sum_to_one.then_some(0);
         self.tableau.reset(rows, target, triangle.clone());
-        self.find_trial();
-        let negative = self.trial.iter().filter(|&&weight| weight < 0.0).count();
-        if triangle.is_empty() || 3 * negative > self.trial.len() {
-            self.tableau.clear();
-            if *sum_to_one {
-                let [slopes, squares] = self.tableau.remainders();
-                let distance = |j: usize| squares[j] - 2.0 * slopes[j];
-                self.origin =
-                    (0..slopes.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-                self.tableau.move_origin(self.origin.unwrap_or(0));
-            }
-            self.find_trial();
+        if *sum_to_one && triangle.is_empty() {
+            let [slopes, squares] = self.tableau.remainders();
+            let distance = |j: usize| squares[j] - 2.0 * slopes[j];
+            self.origin = (0..slopes.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+            self.tableau.move_origin(self.origin.unwrap_or(0));
         }
+        self.find_trial();
         while self.trial.iter().any(|&weight| weight < 0.0) {
             for place in (0..self.trial.len()).rev() {
                 if self.trial[place] < 0.0 {
@@ -102,17 +93,17 @@ impl ActiveSet<'_> {
         std::mem::swap(&mut self.weights, &mut self.trial);
     }
 
-    /// Adds the column that takes most from the residual, if one takes more than `floor`.
+    /// Adds the steepest of the columns that take more than `floor` from the residual, if any does.
     #[inline(always)]
     fn admit(&mut self, floor: f64) -> bool {
         let [slopes, squares] = self.tableau.remainders();
         let (mut best, mut most) = (None, 0.0);
-        for (j, length) in self.problem.lengths.iter().enumerate().filter(|&(j, _)| slopes[j] > 0.0)
-        {
-            let height = squares[j].sqrt();
-            let gain = slopes[j] / (height + CAUTION * length);
-            if gain > most && height > INDEPENDENCE * length && slopes[j] > floor * height {
-                (best, most) = (Some((j, height)), gain);
+        for (j, length) in self.problem.lengths.iter().enumerate() {
+            if slopes[j] > most * length {
+                let height = squares[j].sqrt();
+                if height > INDEPENDENCE * length && slopes[j] > floor * height {
+                    (best, most) = (Some((j, height)), slopes[j] / length);
+                }
             }
         }
         let Some((column, height)) = best else { return false };

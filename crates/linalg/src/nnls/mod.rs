@@ -10,9 +10,9 @@ use rankwise_core::{Error, Result, check_memory};
 use rayon::prelude::*;
 
 use crate::simd::Isa;
-use crate::{orthonormal_basis, product, svd, unit_scale};
+use crate::{orthonormal_basis, product, singular_values, svd, unit_scale};
 use active_set::Share;
-use tableau::Tableau;
+use tableau::row_width;
 
 /// About this many multiplications make a share of the right-hand sides.
 const SHARE_WORK: usize = 1 << 17;
@@ -25,8 +25,7 @@ const SHARE_WORK: usize = 1 << 17;
 /// The problem is reduced once to the range of `A`. Then the active-set method of Lawson and Hanson
 /// solves the columns of `B` in parallel. It updates an orthogonal factorisation and never forms `AᵀA`,
 /// so similar columns cost neither time nor more digits than they must. The cost is O(mk²), and for
-/// each column O(mk) and about O(k²) for each unknown that is positive, or for each that is zero if
-/// those are few.
+/// each column O(mk) and O(k²) for each unknown that enters or leaves the set; few do so twice.
 ///
 /// ```
 /// use rankwise_linalg::{mat, nonnegative_least_squares};
@@ -41,7 +40,8 @@ pub fn nonnegative_least_squares(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Resu
 }
 
 /// As [`nonnegative_least_squares`], with each column of the result summing to 1: the weights of the
-/// point nearest to `b` in the convex hull of the columns of `A`.
+/// point nearest to `b` in the convex hull of the columns of `A`. Rounding errors are in proportion to
+/// the longest column.
 pub fn simplex_least_squares(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>> {
     if a.ncols() == 0 {
         return Err(Error::Data("A has no columns, so no weights can sum to 1".into()));
@@ -98,7 +98,7 @@ fn check_finite(name: &str, matrix: MatRef<'_, f64>) -> Result<()> {
 /// The columns of `A` in an orthonormal basis of their span. When the weights sum to 1, they are measured
 /// from the first.
 struct Reduced {
-    /// Laid out as a [`Tableau`].
+    /// Laid out as a tableau.
     rows: Vec<f64>,
     /// The point that they are measured from.
     origin: Vec<f64>,
@@ -116,17 +116,17 @@ impl Reduced {
         let origin = Mat::from_fn(m, 1, |i, _| if sum_to_one { a[(i, 0)] } else { 0.0 });
         let edges = Mat::from_fn(m, k - first, |i, j| a[(i, first + j)] - origin[(i, 0)]);
         let lengths = Vec::from_iter(a.col_iter().map(|a| a.norm_l2().max(origin.norm_l2())));
-        // Directions that only rounding made are left out, since huge weights could use them.
-        let crate::Svd { u: mut basis, s, .. } = svd(edges.as_ref())?;
+        let mut basis = orthonormal_basis(edges.as_ref());
+        let mut columns = product(basis.transpose(), edges.as_ref());
         let floor = 8.0 * f64::EPSILON * (m.max(k) as f64).sqrt() * a.norm_l2();
-        let rank = s.partition_point(|&value| value > floor);
-        let independent = rank > 0 && rank == edges.ncols();
-        if independent {
-            basis = orthonormal_basis(edges.as_ref());
+        let rank = singular_values(columns.as_ref())?.partition_point(|&value| value > floor);
+        // Directions that only rounding made are left out, since huge weights could use them.
+        if rank < basis.ncols() {
+            basis = product(basis.as_ref(), svd(columns.as_ref())?.u.subcols(0, rank));
+            columns = product(basis.transpose(), edges.as_ref());
         }
-        basis.truncate(m, rank);
 
-        let (columns, width) = (product(basis.transpose(), edges.as_ref()), Tableau::width(k));
+        let (independent, width) = (rank == edges.ncols(), row_width(k));
         let mut rows = vec![0.0; rank * width];
         for (i, row) in rows.chunks_exact_mut(width).enumerate() {
             let start = if independent { i } else { 0 };
