@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use rand::RngExt;
+use rankwise_core::stream;
 use rankwise_testkit::themed_documents;
 
 use crate::root;
@@ -14,7 +16,48 @@ fn generate() -> BTreeMap<String, String> {
             serde_json::json!({ "id": format!("note-{number:03}"), "text": document.text })
         )
     });
-    BTreeMap::from([("themes.jsonl".into(), lines.collect())])
+    let fixtures =
+        [("themes.jsonl", lines.collect()), ("spectra.csv", spectra()), ("ratings.csv", ratings())];
+    fixtures.map(|(name, content)| (name.into(), content)).into()
+}
+
+/// Mixtures of three peaks, with a little noise. The first three samples are pure.
+fn spectra() -> String {
+    let mut random = stream(0, 0);
+    let wavelengths = (400..=800).step_by(10);
+    let header: String = wavelengths.clone().map(|wavelength| format!(",{wavelength}")).collect();
+    let mut table = format!("sample{header}\n");
+    for sample in 0..90 {
+        let amounts = [0, 1, 2].map(|peak| {
+            if sample < 3 { f64::from(peak == sample) } else { 0.1 + random.random::<f64>() }
+        });
+        table += &format!("s{:02}", sample + 1);
+        for wavelength in wavelengths.clone() {
+            let height = |centre: i32| 900.0 / f64::from(900 + (wavelength - centre).pow(2));
+            let peaks = amounts.iter().zip([480, 590, 710]).map(|(amount, at)| amount * height(at));
+            let level = peaks.sum::<f64>() / amounts.iter().sum::<f64>();
+            table += &format!(",{:.4}", level + 0.004 * random.random::<f64>());
+        }
+        table.push('\n');
+    }
+    table
+}
+
+/// Two in five of the ratings that 80 users, with two tastes each, would give to 50 items.
+fn ratings() -> String {
+    let mut random = stream(0, 1);
+    let mut draw = || 2.0 * random.random::<f64>() - 1.0;
+    let [users, items] = [80, 50].map(|count| Vec::from_iter((0..count).map(|_| [draw(), draw()])));
+    let mut table = String::from("user,item,rating\n");
+    for (user, tastes) in (1..).zip(users) {
+        for (item, traits) in (1..).zip(&items) {
+            let liking = 3.0 + 2.0 * (tastes[0] * traits[0] + tastes[1] * traits[1]) + 0.3 * draw();
+            if draw() < -0.2 {
+                table += &format!("u{user:02},i{item:02},{}\n", liking.round().clamp(1.0, 5.0));
+            }
+        }
+    }
+    table
 }
 
 pub fn write() -> anyhow::Result<()> {

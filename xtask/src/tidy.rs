@@ -16,7 +16,7 @@ const LAYERS: [(&str, &[&str]); 9] = [
     ("topics", &["core", "linalg", "text", "factor"]),
     ("io", &["core"]),
     ("report", &["core"]),
-    ("cli", &["core", "topics", "io", "report"]),
+    ("cli", &["core", "linalg", "text", "factor", "topics", "io", "report"]),
     ("testkit", &["core"]),
 ];
 

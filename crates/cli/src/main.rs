@@ -1,10 +1,15 @@
 //! The `rankwise` command. It parses, calls the libraries and presents; it holds no mathematics.
 
 mod corpus;
+mod factor;
+mod input;
+mod matrix;
 mod options;
 mod outputs;
 mod progress;
+mod rules;
 mod saved;
+mod search;
 mod topics;
 
 use std::io::Write;
@@ -28,6 +33,20 @@ struct Arguments {
 enum Command {
     /// Learn topics from documents or word counts
     Topics(topics::Topics),
+    /// Find the documents nearest in meaning to a query, by latent semantic indexing
+    Search(search::Search),
+    /// Find the largest singular values and vectors of a matrix
+    Svd(factor::Svd),
+    /// Find principal components
+    Pca(factor::Pca),
+    /// Factorise a nonnegative matrix into nonnegative parts
+    Nmf(factor::Nmf),
+    /// Find the pure rows of which all others are mixtures
+    Unmix(factor::Unmix),
+    /// Fill in missing entries, or predict ratings
+    Complete(factor::Complete),
+    /// Split a matrix into a low-rank part and sparse gross errors
+    RobustPca(factor::RobustPca),
     /// Describe a saved model
     Show(saved::Show),
     /// Apply a saved model to new data
@@ -50,6 +69,13 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
     // Running on the pool, not beside it, spares every parallel step a hand-over between threads.
     pool.build()?.install(|| match arguments.command {
         Command::Topics(command) => command.run(),
+        Command::Search(command) => command.run(),
+        Command::Svd(command) => command.run(),
+        Command::Pca(command) => command.run(),
+        Command::Nmf(command) => command.run(),
+        Command::Unmix(command) => command.run(),
+        Command::Complete(command) => command.run(),
+        Command::RobustPca(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Apply(command) => command.run(),
     })

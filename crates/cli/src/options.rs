@@ -39,24 +39,53 @@ pub fn fraction(text: &str) -> Result<f64, &'static str> {
         .ok_or("it must be a number from 0 to 1")
 }
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Output")]
 pub struct WordList {
-    /// How many words to list for each topic
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
-    top: u32,
+    /// How many words to list for each topic [default: 10]
+    #[arg(long, value_name = "N", value_parser = count)]
+    top: Option<usize>,
 
-    /// Rank words by probability (1), by how exclusive they are to the topic (0), or in between
-    #[arg(long, value_name = "WEIGHT", default_value_t = 1.0, value_parser = fraction)]
-    relevance: f64,
+    /// Rank words by probability (1), by how exclusive they are to the topic (0), or in between [default: 1]
+    #[arg(long, value_name = "WEIGHT", value_parser = fraction)]
+    relevance: Option<f64>,
 }
 
 impl WordList {
     pub fn description(&self) -> Description<'static> {
+        let defaults = Description::default();
         Description {
-            top_words: self.top as usize,
-            relevance: self.relevance,
-            ..Description::default()
+            top_words: self.top.unwrap_or(defaults.top_words),
+            relevance: self.relevance.unwrap_or(defaults.relevance),
+            ..defaults
         }
     }
+}
+
+/// Calls a builder's method if its option was given.
+pub fn given<Builder, T>(
+    builder: Builder,
+    value: Option<T>,
+    set: fn(Builder, T) -> Builder,
+) -> Builder {
+    value.into_iter().fold(builder, set)
+}
+
+/// Parses a number that is finite and not negative.
+pub fn nonnegative(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
+    number.ok_or("it must be a number, 0 or more")
+}
+
+/// Parses a whole number from 1.
+pub fn count(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("it must be a whole number, 1 or more")
+}
+
+/// Parses `48x64`, a height and a width.
+pub fn image_shape(text: &str) -> Result<(usize, usize), &'static str> {
+    let sides = text.split_once(['x', 'X', '×', ',']);
+    let shape =
+        sides.and_then(|(height, width)| count(height.trim()).ok().zip(count(width.trim()).ok()));
+    shape.ok_or("it must be a height and a width, as in 48x64")
 }

@@ -12,6 +12,8 @@ use rankwise_io::{
     Output, Rows, check_outputs, is_standard_output, write_bytes, write_model, write_rows,
 };
 
+use rankwise_linalg::MatRef;
+
 use crate::tell;
 
 #[derive(Args)]
@@ -103,4 +105,13 @@ impl Clock {
         let since = std::mem::replace(&mut self.since, Instant::now());
         self.laps.push((stage, (self.since - since).as_secs_f64()));
     }
+}
+
+/// Headers such as `topic1`, `topic2`.
+pub fn numbered(name: &str, count: usize) -> Vec<String> {
+    (1..=count).map(|number| format!("{name}{number}")).collect()
+}
+
+pub fn copy_row(matrix: MatRef<'_, f64>, row: usize, out: &mut [f64]) {
+    out.iter_mut().zip(matrix.row(row).iter()).for_each(|(slot, value)| *slot = *value);
 }

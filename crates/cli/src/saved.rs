@@ -2,16 +2,68 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::Args;
-use rankwise_core::Persist;
-use rankwise_io::{Content, Corpus, read_model};
+use rankwise_core::{Parts, Persist};
+use rankwise_factor::{CompletionModel, LsiModel};
+use rankwise_io::{Format, read_model};
 use rankwise_topics::{Description, TopicModel};
 
 use crate::corpus::{CorpusInput, Counted};
+use crate::factor::{Picture, Request, Saved};
+use crate::input::formats;
+use crate::matrix::TableOptions;
 use crate::options::WordList;
 use crate::outputs::{Clock, Outputs, Presentation};
-use crate::topics::{TopicResults, present};
+use crate::search::Index;
+use crate::topics::present;
+
+enum Model {
+    Topics(TopicModel),
+    Index(Index),
+    Matrix(Box<dyn Saved>),
+}
+
+impl Model {
+    fn from_parts(parts: &Parts) -> anyhow::Result<Self> {
+        Ok(match parts.kind() {
+            TopicModel::KIND => Self::Topics(TopicModel::from_parts(parts)?),
+            LsiModel::KIND => Self::Index(Index::from_parts(parts)?),
+            kind => Self::Matrix(<dyn Saved>::load(parts)?.with_context(|| {
+                format!("this release cannot use a model of the kind {kind:?}")
+            })?),
+        })
+    }
+}
+
+/// The options that say how a model is shown.
+#[derive(Args)]
+struct Display {
+    #[command(flatten)]
+    presentation: Presentation,
+
+    #[command(flatten)]
+    words: WordList,
+
+    #[command(flatten)]
+    picture: Picture,
+}
+
+impl Display {
+    /// A model and its kind. It is refused if an option given is for another kind.
+    fn load(&self, path: &Path) -> anyhow::Result<(Model, String)> {
+        let parts = read_model(path)?;
+        let model = Model::from_parts(&parts).with_context(|| path.display().to_string())?;
+        let (topics, matrix) =
+            (matches!(model, Model::Topics(_)), matches!(model, Model::Matrix(_)));
+        ensure!(
+            topics || self.words == WordList::default(),
+            "--top and --relevance are for topic models"
+        );
+        ensure!(matrix || self.picture == Picture::default(), "--image is for models of matrices");
+        Ok((model, parts.kind().into()))
+    }
+}
 
 #[derive(Args)]
 pub struct Show {
@@ -19,80 +71,96 @@ pub struct Show {
     model: PathBuf,
 
     #[command(flatten)]
-    presentation: Presentation,
-
-    #[command(flatten)]
-    words: WordList,
+    display: Display,
 }
 
 impl Show {
     pub fn run(self) -> anyhow::Result<()> {
-        let outputs = Outputs { presentation: &self.presentation, rows: None, model: None };
+        let Display { presentation, words, picture } = &self.display;
+        let outputs = Outputs { presentation, rows: None, model: None };
         outputs.check([self.model.as_path()])?;
         let mut clock = Clock::start();
-        let model = load(&self.model)?;
+        let (model, kind) = self.display.load(&self.model)?;
         clock.lap("read");
-        let explorer = self.presentation.report.is_some();
-        let mut summary = model.summary(&Description { explorer, ..self.words.description() })?;
-        summary.detail("kind", TopicModel::KIND);
+        let plots = presentation.report.is_some();
+        let mut summary = match model {
+            Model::Topics(model) => {
+                model.summary(&Description { explorer: plots, ..words.description() })?
+            }
+            Model::Index(index) => index.summary(plots, None),
+            Model::Matrix(model) => model.summary(plots, picture)?,
+        };
+        summary.detail("kind", kind.as_str());
         clock.lap("fit");
-        outputs.write(summary, || model.to_parts(), None, clock)
+        outputs.write(summary, || Parts::new(kind), None, clock)
     }
 }
 
 #[derive(Args)]
+#[command(mut_arg("input", |input| input.help(
+    "Data like that which the model was fitted to, or row,column pairs for a model of triplets"
+)))]
+#[command(mut_arg("format", formats(Format::names())))]
 pub struct Apply {
     /// A model written by --save
     model: PathBuf,
 
-    #[command(flatten)]
-    corpus: CorpusInput,
+    /// Fill in the rows of new triplets, in place of predicting pairs
+    #[arg(long)]
+    fold_in: bool,
 
     #[command(flatten)]
-    results: TopicResults,
+    data: CorpusInput,
+
+    #[command(flatten)]
+    table: TableOptions,
+
+    /// Write the model's answer for each row, as .csv or .npy
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    display: Display,
 }
 
 impl Apply {
     pub fn run(self) -> anyhow::Result<()> {
-        let outputs = self.results.outputs(None);
-        outputs.check(self.corpus.paths().chain([self.model.as_path()]))?;
+        let (Display { presentation, words, picture }, input) = (&self.display, self.data.file());
+        let outputs = &Outputs { presentation, rows: self.out.as_deref(), model: None };
+        outputs.check(input.paths().chain([self.model.as_path()]))?;
         let mut clock = Clock::start();
-        let model = load(&self.model)?;
-        let corpus = self.corpus.read(Some(model.word_count()))?;
-        clock.lap("read");
-        let documents = count(&model, corpus).with_context(|| self.corpus.name())?;
-        present(
-            &model,
-            &documents,
-            Description { held_out: true, ..self.results.words.description() },
-            &outputs,
-            clock,
-        )
-    }
-}
-
-fn load(path: &Path) -> anyhow::Result<TopicModel> {
-    TopicModel::from_parts(&read_model(path)?).with_context(|| path.display().to_string())
-}
-
-fn count(model: &TopicModel, corpus: Corpus) -> anyhow::Result<Counted> {
-    let mut warnings = corpus.notes;
-    let (counts, names, texts) = match corpus.content {
-        Content::Documents(documents) => {
-            let (counts, doubts) = model.count_words(&documents.texts)?;
-            warnings.extend(doubts);
-            (counts, documents.names, Some(documents.texts))
-        }
-        Content::Counts { counts, vocabulary: Some(words) } => {
-            (model.align(&counts, &words)?, None, None)
-        }
-        Content::Counts { counts, vocabulary: None } => {
-            anyhow::ensure!(
-                !model.vocabulary().is_some_and(|vocabulary| vocabulary.is_from_text()),
-                "the model was fitted to text and numbered its own words; name these with --vocab FILE"
+        let (model, kind) = self.display.load(&self.model)?;
+        ensure!(
+            !self.fold_in || kind == CompletionModel::KIND,
+            "--fold-in is for completion models"
+        );
+        if matches!(model, Model::Matrix(_)) {
+            ensure!(self.data.text.is_none(), "the model takes a matrix, so --text does not apply");
+        } else {
+            ensure!(
+                self.table == TableOptions::default(),
+                "the model takes documents; drop the options for tables"
             );
-            (counts, None, None)
         }
-    };
-    Ok(Counted { counts, names, texts, warnings })
+        match model {
+            Model::Matrix(model) => {
+                let (table, fold_in) = (&self.table, self.fold_in);
+                model.apply(&Request { input, table, picture, outputs, fold_in }, clock)
+            }
+            Model::Index(index) => index.apply(&self.data, outputs, clock),
+            Model::Topics(model) => {
+                let corpus = self.data.read(Some(model.word_count()))?;
+                clock.lap("read");
+                let documents =
+                    Counted::new(corpus, model.vocabulary()).with_context(|| input.name())?;
+                present(
+                    &model,
+                    &documents,
+                    Description { held_out: true, ..words.description() },
+                    outputs,
+                    clock,
+                )
+            }
+        }
+    }
 }

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::{Args, ValueEnum};
 use rankwise_core::Persist;
-use rankwise_io::{Content, Corpus, RowNames, Rows, read_text};
-use rankwise_topics::text::{Language, Vectorizer, Vocabulary};
+use rankwise_io::{Corpus, RowNames, Rows};
+use rankwise_text::Vectorizer;
 use rankwise_topics::{Choice, Description, Lda, TopicModel};
 
 use crate::corpus::{CorpusInput, Counted};
-use crate::options::{Choices, WordList, choices, fraction};
-use crate::outputs::{Clock, Outputs, Presentation};
+use crate::options::{Choices, WordList, choices, given};
+use crate::outputs::{Clock, Outputs, Presentation, numbered};
 use crate::progress::Spinner;
+use crate::rules::TextRules;
 
 #[derive(Args)]
 #[command(
@@ -57,9 +58,8 @@ pub struct Topics {
     results: TopicResults,
 }
 
-/// What may be asked of a topic model and some documents.
 #[derive(Args)]
-pub struct TopicResults {
+struct TopicResults {
     /// Write each document's topic shares, as .csv or .npy
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     out: Option<PathBuf>,
@@ -68,11 +68,11 @@ pub struct TopicResults {
     presentation: Presentation,
 
     #[command(flatten)]
-    pub words: WordList,
+    words: WordList,
 }
 
 impl TopicResults {
-    pub fn outputs<'a>(&'a self, model: Option<&'a Path>) -> Outputs<'a> {
+    fn outputs<'a>(&'a self, model: Option<&'a Path>) -> Outputs<'a> {
         Outputs { presentation: &self.presentation, rows: self.out.as_deref(), model }
     }
 }
@@ -82,79 +82,17 @@ enum Method {
     Anchor,
 }
 
-#[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "Text")]
-struct TextRules {
-    /// The language of the stop words and stemmer, by name or code, or none [default: detected]
-    #[arg(long, value_name = "NAME")]
-    language: Option<Language>,
-
-    /// Your own stop words, in place of the language's
-    #[arg(long, value_name = "FILE")]
-    stop_words: Option<PathBuf>,
-
-    /// More words to leave out
-    #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
-    ignore: Vec<String>,
-
-    /// Count the forms of a word as one
-    #[arg(long)]
-    stem: bool,
-
-    /// Leave out words in fewer documents than this [default: grows with the corpus]
-    #[arg(long, value_name = "N")]
-    min_documents: Option<usize>,
-
-    /// Leave out words in more than this share of the documents [default: 0.8]
-    #[arg(long, value_name = "SHARE", value_parser = fraction)]
-    max_share: Option<f64>,
-
-    /// Keep at most this many words [default: 100000]
-    #[arg(long, value_name = "N")]
-    max_words: Option<usize>,
-
-    /// Leave out words of fewer characters [default: 2]
-    #[arg(long, value_name = "N")]
-    min_length: Option<usize>,
-}
-
-/// Calls a builder's method if its option was given.
-fn given<Builder, T>(
-    builder: Builder,
-    value: Option<T>,
-    set: fn(Builder, T) -> Builder,
-) -> Builder {
-    value.into_iter().fold(builder, set)
-}
-
-impl TextRules {
-    fn vectorizer(&self) -> rankwise_io::Result<Vectorizer> {
-        let list = self.stop_words.as_deref().map(read_text).transpose()?;
-        let words = list.as_deref().map(|list| {
-            let lines = list.split(['\n', '\r']).filter_map(|line| line.split(['#', '|']).next());
-            lines.flat_map(|line| line.split([',', ';']))
-        });
-        let vectorizer = Vectorizer::new().stem(self.stem).extra_stop_words(&self.ignore);
-        let vectorizer = given(vectorizer, words, Vectorizer::stop_words);
-        let vectorizer = given(vectorizer, self.language, Vectorizer::language);
-        let vectorizer = given(vectorizer, self.min_documents, Vectorizer::min_documents);
-        let vectorizer = given(vectorizer, self.max_share, Vectorizer::max_share);
-        let vectorizer = given(vectorizer, self.max_words, Vectorizer::max_words);
-        Ok(given(vectorizer, self.min_length, Vectorizer::min_length))
-    }
-}
-
 impl Topics {
     pub fn run(self) -> anyhow::Result<()> {
         let outputs = self.results.outputs(self.save.as_deref());
-        outputs.check(self.corpus.paths().chain(self.rules.stop_words.as_deref()))?;
+        outputs.check(self.corpus.file().paths().chain(self.rules.stop_words.as_deref()))?;
         let mut clock = Clock::start();
-        let vectorizer = self.rules.vectorizer()?;
+        let vectorizer = self.rules.vectorizer(Vectorizer::new())?;
         let corpus = self.corpus.read(None)?;
         clock.lap("read");
         let learned = self.learn(corpus, &vectorizer);
         let (Choice { fit, candidates }, documents) =
-            learned.with_context(|| self.corpus.name())?;
+            learned.with_context(|| self.corpus.file().name())?;
         clock.lap("fit");
         let description = Description {
             report: Some(&fit.report),
@@ -165,23 +103,9 @@ impl Topics {
     }
 
     fn learn(&self, corpus: Corpus, vectorizer: &Vectorizer) -> anyhow::Result<(Choice, Counted)> {
-        let spinner = Spinner::new("counting words");
-        let mut warnings = corpus.notes;
-        let (counts, vocabulary, names, texts) = match corpus.content {
-            Content::Documents(documents) => {
-                let counted = vectorizer.fit(&documents.texts)?;
-                warnings.extend(counted.warnings);
-                let texts = self.results.presentation.report.is_some().then_some(documents.texts);
-                (counted.counts, Some(counted.vocabulary), documents.names, texts)
-            }
-            Content::Counts { counts, vocabulary } => {
-                anyhow::ensure!(
-                    self.rules == TextRules::default(),
-                    "word counts are never pruned or stemmed; drop the options that are for text"
-                );
-                (counts, vocabulary.map(Vocabulary::from_words), None, None)
-            }
-        };
+        let (mut documents, vocabulary) = self.rules.count(corpus, vectorizer)?;
+        documents.texts.take_if(|_| self.results.presentation.report.is_none());
+        let (counts, spinner) = (&documents.counts, Spinner::new("fitting"));
         let lda = match self.method {
             Method::Anchor => {
                 Lda::new(self.k.0[0]).anchors(self.anchors.iter().map(|word| word.trim()))
@@ -191,11 +115,11 @@ impl Topics {
         let lda = given(lda, self.max_passes.map(|passes| passes as usize), Lda::max_passes);
         let choice = match self.k.0.as_slice() {
             [_] => {
-                Choice { fit: lda.fit_named(&counts, vocabulary.as_ref())?, candidates: Vec::new() }
+                Choice { fit: lda.fit_named(counts, vocabulary.as_ref())?, candidates: Vec::new() }
             }
-            choices => lda.choose(choices, &counts, vocabulary.as_ref())?,
+            choices => lda.choose(choices, counts, vocabulary.as_ref())?,
         };
-        Ok((choice, Counted { counts, names, texts, warnings }))
+        Ok((choice, documents))
     }
 }
 
@@ -224,8 +148,7 @@ pub fn present(
         clock.lap("fit");
     }
     summary.warnings.splice(0..0, documents.warnings.iter().cloned());
-    let columns: Vec<String> =
-        (1..=model.topic_count()).map(|topic| format!("topic{topic}")).collect();
+    let columns = numbered("topic", model.topic_count());
     let names = documents.names.as_deref().map(|names| RowNames { header: "document", names });
     let values = shares.as_ref().map_or(&[][..], |shares| shares.values());
     let fill = |row: usize, out: &mut [f64]| {

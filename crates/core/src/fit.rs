@@ -17,7 +17,7 @@ pub enum Status {
     Converged,
     /// The iterations ran out first.
     IterationLimit,
-        /// The tolerance was not met, and more iterations would not meet it.
+    /// The tolerance was not met, and more iterations would not meet it.
     Stalled,
     /// The method has a fixed number of steps, and took them.
     Direct,

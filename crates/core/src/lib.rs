@@ -7,6 +7,7 @@
 
 mod error;
 mod fit;
+mod largest;
 mod memory;
 mod names;
 mod observer;
@@ -17,6 +18,7 @@ pub mod summary;
 
 pub use error::{Error, Result};
 pub use fit::{Fit, Report, Status, StopRule};
+pub use largest::largest;
 pub use memory::check_memory;
 pub use names::Names;
 pub use observer::{Observer, Progress, Silent};

@@ -1,32 +1,27 @@
 #![doc = include_str!("../README.md")]
 
-#[allow(dead_code)]
+mod completion;
+mod describe;
 mod input;
-mod separable;
-#[allow(dead_code)]
-mod stored;
-
-pub use input::Unlisted;
-pub use separable::{mixture_weights, successive_projection};
-
-#[cfg(feature = "low-rank")]
-pub mod lsi;
-#[cfg(feature = "low-rank")]
-pub mod pca;
-#[cfg(feature = "low-rank")]
+mod lsi;
+mod nmf;
+mod nonnegative_rank;
+mod pca;
 mod residual;
-#[cfg(feature = "low-rank")]
-pub mod svd;
+mod robust;
+mod separable;
+mod stored;
+mod svd;
+mod unmix;
 
-#[cfg(feature = "nmf")]
-pub mod nmf;
-
-#[cfg(feature = "unmix")]
-pub mod nonnegative_rank;
-#[cfg(feature = "unmix")]
-pub mod unmix;
-
-#[cfg(feature = "missing")]
-pub mod completion;
-#[cfg(feature = "missing")]
-pub mod robust;
+pub use completion::{Completion, CompletionMethod, CompletionModel, CompletionTrial};
+pub use describe::{Describe, Description};
+pub use input::Unlisted;
+pub use lsi::{Lsi, LsiModel, Match};
+pub use nmf::{Loss, Nmf, NmfModel};
+pub use nonnegative_rank::{ExactFactors, NonnegativeRank, RankBounds, RankWitness, Simplicial};
+pub use pca::{Covariance, Pca, PcaModel};
+pub use robust::{RobustPca, RobustPcaModel};
+pub use separable::{mixture_weights, successive_projection};
+pub use svd::{LowRank, LowRankModel};
+pub use unmix::{Unmixing, UnmixingModel};

@@ -55,9 +55,11 @@ const SPELLINGS: [(Format, &str, &[&str]); 13] = [
 
 impl Format {
     /// The name of each format.
-pub fn names() -> impl Iterator<Item = &'static str> { Self::names_but(&[]) }
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::names_but(&[])
+    }
 
-/// The name of each format that [`read_corpus`](crate::read_corpus) takes. [`FromStr`] also
+    /// The name of each format that [`read_corpus`](crate::read_corpus) takes. [`FromStr`] also
     /// knows other extensions, such as `json`.
     pub fn corpus_names() -> impl Iterator<Item = &'static str> {
         Self::names_but(&[Self::Table, Self::Npy, Self::Triplets])

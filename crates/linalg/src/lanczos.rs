@@ -30,8 +30,9 @@ pub struct Lanczos<'a> {
     smallest: bool,
     seed: u64,
     stop: StopRule,
-    /// A residual below this is met, whatever the value.
-    noise: f64,
+    /// For an operator that is symmetric by construction, the error of its products. A residual below
+    /// this is met, whatever the value.
+    noise: Option<f64>,
     /// Whether the last pair need only meet [`ROUGH`].
     pub(crate) rough_last: bool,
     observer: &'a dyn Observer,
@@ -46,7 +47,7 @@ impl<'a> Lanczos<'a> {
             smallest: false,
             seed: 0,
             stop,
-            noise: 0.0,
+            noise: None,
             rough_last: false,
             observer: &Silent,
         }
@@ -79,7 +80,7 @@ impl<'a> Lanczos<'a> {
 
     /// The same settings for `count` pairs of an operator whose products have errors of size `noise`.
     pub(crate) fn retarget(self, count: usize, noise: f64) -> Self {
-        Self { count, noise, ..self }
+        Self { count, noise: Some(noise), ..self }
     }
 
     /// Finds the pairs. The report's objective is the worst relative residual at each check.
@@ -134,7 +135,8 @@ impl<'a> Lanczos<'a> {
             let mut columns = entries.get_mut(.., start..n.min(start + width));
             columns.copy_from(operator.apply(columns.as_ref()));
         }
-        if (&entries - entries.transpose()).norm_max() > self.noise.max(1e-4 * entries.norm_max()) {
+        let skew = || (&entries - entries.transpose()).norm_max();
+        if self.noise.is_none() && skew() > 1e-4 * entries.norm_max() {
             return Err(Error::Data("the operator is not symmetric".into()));
         }
         Ok(entries)
@@ -200,7 +202,8 @@ impl<'a> Lanczos<'a> {
     /// What each wanted pair's residual is multiplied by to make it relative.
     fn weights(&self, values: &[f64]) -> Vec<f64> {
         let largest = values[0].abs().max(values[values.len() - 1].abs());
-        let floor = (REACH * largest).max(self.noise / self.stop.tolerance).max(1e-300);
+        let floor =
+            (REACH * largest).max(self.noise.unwrap_or(0.0) / self.stop.tolerance).max(1e-300);
         let mut weights: Vec<f64> =
             values[..self.count].iter().map(|value| value.abs().max(floor).recip()).collect();
         if self.rough_last {
@@ -235,7 +238,7 @@ impl<'a> Lanczos<'a> {
     /// smaller value was returned in their place.
     fn may_hide_repeats(&self, values: &[f64], block: usize) -> bool {
         let resolution = (10.0 * self.stop.tolerance).clamp(1e-12, 1e-3);
-        let floor = (REACH * values[0].abs() * resolution).max(self.noise);
+        let floor = (REACH * values[0].abs() * resolution).max(self.noise.unwrap_or(0.0));
         let same = |a: f64, b: f64| a - b <= (resolution * a.abs()).max(floor);
         let last = values[values.len() - 1];
         values.windows(block).any(|run| same(run[0], run[block - 1]) && !same(run[0], last))

@@ -26,7 +26,7 @@ mod whitening;
 pub use dense::{Real, gram, multiply, multiply_serial, product};
 pub use descent::approximate_nonnegative_least_squares;
 pub use eigen::{Eigen, symmetric_eigen};
-pub use faer::{Accum, Mat, MatMut, MatRef, mat};
+pub use faer::{Accum, Mat, MatMut, MatRef, RowRef, mat};
 pub use gershgorin::{Disc, gershgorin_discs};
 pub use kronecker::{khatri_rao, kronecker};
 pub use lanczos::Lanczos;

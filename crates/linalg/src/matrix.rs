@@ -60,6 +60,11 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    /// The sum of the squares of the entries, each first multiplied by `unit` to keep it in range.
+    pub fn sum_of_squares(self, unit: f64) -> f64 {
+        self.fold_values(|sum: f64, run| sum + sum_of_squares(run, unit), |a, b| a + b)
+    }
+
     /// Folds the stored values, a run at a time and in parallel, starting each share of the work from
     /// `A::default()`. The order is that of memory, and does not depend on the number of threads.
     pub fn fold_values<A: Default + Send>(
@@ -110,4 +115,14 @@ impl<'a> From<&'a Csr> for Matrix<'a> {
     fn from(sparse: &'a Csr) -> Self {
         Self::Sparse(sparse.view())
     }
+}
+
+fn sum_of_squares(values: &[f64], unit: f64) -> f64 {
+    // Separate sums let the loop vectorise.
+    let mut sums = [0.0; 8];
+    let (groups, rest) = values.as_chunks::<8>();
+    for group in groups {
+        sums.iter_mut().zip(group).for_each(|(sum, value)| *sum += (value * unit).powi(2));
+    }
+    sums.into_iter().chain(rest.iter().map(|value| (value * unit).powi(2))).sum()
 }

@@ -45,8 +45,7 @@ impl Norm {
             (Self::Infinity, _) => heaviest(rows, |row, _| row),
             (Self::Frobenius, _) => {
                 let unit = unit_scale(largest);
-                let add = |sum: f64, run: &[f64]| sum + sum_of_squares(run, unit);
-                matrix.fold_values(add, |a, b| a + b).sqrt() / unit
+                matrix.sum_of_squares(unit).sqrt() / unit
             }
             (Self::Operator, _) => TruncatedSvd::new(1).solve(&*matrix.operator())?.model.s[0],
             (Self::Nuclear, Matrix::Dense(dense)) => singular_values(dense)?.iter().sum(),
@@ -55,14 +54,4 @@ impl Norm {
             }
         })
     }
-}
-
-fn sum_of_squares(values: &[f64], unit: f64) -> f64 {
-    // Separate sums let the loop vectorise.
-    let mut sums = [0.0; 8];
-    let (groups, rest) = values.as_chunks::<8>();
-    for group in groups {
-        sums.iter_mut().zip(group).for_each(|(sum, value)| *sum += (value * unit).powi(2));
-    }
-    sums.into_iter().chain(rest.iter().map(|value| (value * unit).powi(2))).sum()
 }

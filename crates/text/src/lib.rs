@@ -2,6 +2,7 @@
 
 mod count;
 mod detect;
+mod excerpt;
 mod fold;
 mod interner;
 mod junk;
@@ -15,6 +16,7 @@ mod vectorizer;
 mod vocabulary;
 mod words;
 
+pub use excerpt::excerpt;
 pub use language::Language;
 pub use vectorizer::{Vectorized, Vectorizer};
 pub use vocabulary::Vocabulary;

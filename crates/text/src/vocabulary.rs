@@ -1,6 +1,6 @@
 //! The words of a model, and the rules that find them in new text.
 
-use rankwise_core::{Csr, Error, Part, Parts, Result};
+use rankwise_core::{Csr, CsrView, Error, Part, Parts, Result};
 use rustc_hash::FxHashMap;
 
 use crate::count::Tally;
@@ -112,6 +112,28 @@ impl Vocabulary {
             ));
         }
         Ok((counts, warnings))
+    }
+
+    /// Moves counts over other `words` into these columns, by name. Unknown words are left out.
+    pub fn align<'a>(&self, counts: impl Into<CsrView<'a>>, words: &[String]) -> Result<Csr> {
+        let (counts, ours) = (counts.into(), &self.words);
+        if words.len() != counts.ncols() {
+            let (named, columns) = (words.len(), counts.ncols());
+            return Err(Error::Data(format!("{named} words name {columns} columns of counts")));
+        }
+        let columns: FxHashMap<&String, usize> =
+            ours.iter().enumerate().rev().map(|(i, word)| (word, i)).collect();
+        // A word in its own place stays there, even if the vocabulary has it twice.
+        let column = |(place, word)| {
+            if ours.get(place) == Some(word) { Some(place) } else { columns.get(word).copied() }
+        };
+        let targets: &Vec<_> = &words.iter().enumerate().map(column).collect();
+        let rows = counts.rows().map(|(words, counts)| {
+            let moved =
+                |(&word, &count): (&u32, &f64)| Some((targets[word as usize]? as u32, count));
+            words.iter().zip(counts).filter_map(moved)
+        });
+        Csr::from_rows(ours.len(), rows)
     }
 
     /// Whether it was learned from text, and did not come as a list.

@@ -80,7 +80,7 @@ impl TopicModel {
 
     /// [`transform`](Self::transform) for raw text, which is counted as the training text was.
     pub fn transform_text(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Shares> {
-        self.transform(&self.count_words(texts)?.0)
+        self.transform(&self.count_words(texts)?)
     }
 
     /// P(word | topic) / P(word), a row per word. The divisor cancels, and keeps products in range.

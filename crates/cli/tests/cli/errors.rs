@@ -19,9 +19,8 @@ fn bad_input_and_bad_usage_name_their_cause_and_write_nothing() {
     folder.write("bare.ldac", "1 0:2\n");
     folder.write("nan.jsonl", "{\"text\": \"a\"}\n{\"text\": NaN}\n");
     folder.write("dense.npy", b"\x93NUMPY\x01\x00");
-    let before = std::fs::read_dir(folder.path("")).unwrap().count();
 
-    let transcript = [
+    let transcript = folder.failures(&[
         "topics themes.jsonl -k 0",
         "topics themes.jsonl -k -3",
         "topics themes.jsonl -k 1..500",
@@ -46,17 +45,6 @@ fn bad_input_and_bad_usage_name_their_cause_and_write_nothing() {
         "topics nan.jsonl",
         "topics dense.npy",
         "apply model.npz themes.jsonl --report model.npz",
-    ]
-    .map(|arguments| {
-        let output = folder.run(arguments);
-        assert!(output.stdout.is_empty(), "{arguments}");
-        let message = String::from_utf8(output.stderr).unwrap();
-        format!(
-            "$ {arguments}\n[{}] {}",
-            output.status.code().unwrap(),
-            message.lines().next().unwrap()
-        )
-    });
-    insta::assert_snapshot!(transcript.join("\n"));
-    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), before);
+    ]);
+    insta::assert_snapshot!(transcript);
 }

@@ -3,6 +3,8 @@
 mod errors;
 mod files;
 mod manual;
+mod matrices;
+mod search;
 mod topics;
 
 use std::path::PathBuf;
@@ -10,13 +12,15 @@ use std::process::Output;
 
 use assert_cmd::Command;
 
-/// A scratch folder to run commands in. It starts with the fixture, as `themes.jsonl`.
+/// A scratch folder to run commands in. It starts with the fixtures.
 struct Folder(tempfile::TempDir);
 
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         folder.write("themes.jsonl", include_str!("../../../../fixtures/themes.jsonl"));
+        folder.write("spectra.csv", include_str!("../../../../fixtures/spectra.csv"));
+        folder.write("ratings.csv", include_str!("../../../../fixtures/ratings.csv"));
         folder
     }
 
@@ -57,6 +61,20 @@ impl Folder {
             String::from_utf8_lossy(&output.stderr)
         );
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Each command, which must fail without a result, with its exit status and the first line of its message.
+    fn failures(&self, commands: &[&str]) -> String {
+        let before = std::fs::read_dir(self.path("")).unwrap().count();
+        let transcript = Vec::from_iter(commands.iter().map(|arguments| {
+            let output = self.run(arguments);
+            assert!(output.stdout.is_empty(), "{arguments}");
+            let (status, message) =
+                (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap());
+            format!("$ {arguments}\n[{status}] {}", message.lines().next().unwrap())
+        }));
+        assert_eq!(std::fs::read_dir(self.path("")).unwrap().count(), before);
+        transcript.join("\n")
     }
 
     #[track_caller]

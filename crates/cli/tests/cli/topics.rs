@@ -80,7 +80,19 @@ fn chinese_text_gives_words() {
 #[test]
 fn help() {
     let folder = Folder::new();
-    let pages =
-        ["", "topics", "show", "apply"].map(|command| folder.ok(&format!("{command} --help")));
+    let pages = [
+        "",
+        "topics",
+        "search",
+        "svd",
+        "pca",
+        "nmf",
+        "unmix",
+        "complete",
+        "robust-pca",
+        "show",
+        "apply",
+    ]
+    .map(|command| folder.ok(&format!("{command} --help")));
     insta::assert_snapshot!(pages.join("\n").replace(".exe", ""));
 }

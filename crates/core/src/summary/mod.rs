@@ -124,6 +124,16 @@ pub struct Table {
     pub rows: Vec<Vec<Value>>,
 }
 
+impl Table {
+    /// A table from its columns, each with its values. It is as long as the shortest.
+    pub fn from_columns(key: &str, title: &str, columns: Vec<(Column, Vec<Value>)>) -> Self {
+        let (columns, values): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+        let height = values.iter().map(Vec::len).min().unwrap_or(0);
+        let rows = (0..height).map(|row| values.iter().map(|values| values[row].clone()).collect());
+        Self { key: key.into(), title: title.into(), columns, rows: rows.collect() }
+    }
+}
+
 /// The head of a table's column.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Column {

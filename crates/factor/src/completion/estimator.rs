@@ -47,7 +47,7 @@ pub enum CompletionMethod {
 /// the same input and seed give the same bits at any thread count.
 ///
 /// ```
-/// # use rankwise_factor::completion::Completion;
+/// # use rankwise_factor::Completion;
 /// # use rankwise_linalg::Mat;
 /// let mut table = Mat::from_fn(12, 9, |i, j| ((i + 1) * (j + 1)) as f64);
 /// table[(6, 7)] = f64::NAN;

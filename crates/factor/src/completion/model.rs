@@ -184,6 +184,15 @@ impl CompletionModel {
         value.max(lower.unwrap_or(f64::NEG_INFINITY)).min(upper.unwrap_or(f64::INFINITY))
     }
 
+    /// Writes one row of `data`, the matrix that the model stands for, with its gaps filled in.
+    ///
+    /// # Panics
+    /// As [`fill_row`](Self::fill_row), or if `data` has another shape.
+    pub fn complete_row(&self, data: Matrix<'_>, row: usize, out: &mut [f64]) {
+        self.fill_row(row, out);
+        data.row(row).filter(|(_, value)| !value.is_nan()).for_each(|(j, value)| out[j] = value);
+    }
+
     /// The model with other rows in place of its own: the biases and factors that best fit the
     /// observed entries of `rows`. What it says of the columns and of the fit is unchanged.
     pub fn fold_in<'d>(&self, rows: impl Into<Matrix<'d>>) -> Result<Self> {
@@ -236,8 +245,7 @@ impl CompletionModel {
         check_memory("the filled rows", count, columns)?;
         let (mut filled, mut row) = (Mat::zeros(count, columns), vec![0.0; columns]);
         for i in 0..count {
-            folded.fill_row(i, &mut row);
-            rows.row(i).filter(|(_, value)| !value.is_nan()).for_each(|(j, value)| row[j] = value);
+            folded.complete_row(rows, i, &mut row);
             row.iter().enumerate().for_each(|(j, &value)| filled[(i, j)] = value);
         }
         Ok(filled)

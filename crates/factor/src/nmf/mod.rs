@@ -87,7 +87,7 @@ impl Loss {
 /// same input and seed give the same bits at any thread count.
 ///
 /// ```
-/// use rankwise_factor::nmf::Nmf;
+/// use rankwise_factor::Nmf;
 /// use rankwise_linalg::mat;
 ///
 /// let data = mat![[1.0, 0.0, 2.0], [0.0, 3.0, 3.0], [1.0, 1.0, 3.0], [2.0, 1.0, 5.0]];

@@ -83,6 +83,11 @@ impl NmfModel {
         self.h.as_ref()
     }
 
+    /// What the entries that a sparse matrix does not store stand for.
+    pub fn unlisted(&self) -> Unlisted {
+        self.unlisted
+    }
+
     /// The loss that was minimised.
     pub fn loss(&self) -> Loss {
         self.loss

@@ -37,7 +37,7 @@ const LARGEST: usize = 2000;
 /// [`effort`](Self::effort).
 ///
 /// ```
-/// use rankwise_factor::nonnegative_rank::NonnegativeRank;
+/// use rankwise_factor::NonnegativeRank;
 /// use rankwise_linalg::Mat;
 ///
 /// let distances = Mat::from_fn(6, 6, |i, j| (i as f64 - j as f64).powi(2));

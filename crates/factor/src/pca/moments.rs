@@ -25,7 +25,7 @@ impl Covariance {
     pub fn of<'d>(data: impl Into<Matrix<'d>>) -> Result<Self> {
         let data = data.into();
         let columns = data.shape().1;
-        check_memory("the covariance", columns, columns.saturating_mul(4))?;
+        check_memory("the covariance", columns, columns)?;
         Moments::of(data, Second::Covariances).map(Self)
     }
 

@@ -32,7 +32,7 @@ const SHORT: usize = 100;
 /// the same input and seed give the same bits at any thread count.
 ///
 /// ```
-/// # use rankwise_factor::robust::RobustPca;
+/// # use rankwise_factor::RobustPca;
 /// # use rankwise_linalg::Mat;
 /// let mut table = Mat::from_fn(12, 9, |i, j| ((i + 1) * (j + 1)) as f64);
 /// table[(6, 7)] += 1000.0;

@@ -96,6 +96,11 @@ impl RobustPcaModel {
         self.noise
     }
 
+    /// What the entries that a sparse matrix does not store stand for.
+    pub fn unlisted(&self) -> Unlisted {
+        self.unlisted
+    }
+
     /// The weight λ that the pursuit gave the sparse part.
     pub fn weight(&self) -> f64 {
         self.weight

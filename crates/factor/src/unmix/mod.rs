@@ -40,7 +40,7 @@ const SCALED: f64 = 5.0;
 /// of one to five truncated SVDs, and O(nk³) at most for the abundances.
 ///
 /// ```
-/// use rankwise_factor::unmix::Unmixing;
+/// use rankwise_factor::Unmixing;
 /// use rankwise_linalg::mat;
 ///
 /// let data = mat![[2.0, 1.0, 1.0], [4.0, 0.0, 1.0], [0.0, 2.0, 1.0], [1.0, 1.5, 1.0]];

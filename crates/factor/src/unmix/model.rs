@@ -5,9 +5,9 @@ use rankwise_linalg::{
     Mat, MatRef, Matrix, gram, nonnegative_least_squares, orthonormal_basis, product,
     simplex_least_squares, unit_scale,
 };
-use rayon::prelude::*;
 
 use super::{ACCEPTS, Selection};
+use crate::residual::squared_residual;
 use crate::stored::{matrix_part, read_count, read_matrix, read_vector, vector_part};
 
 /// What [`Unmixing`](super::Unmixing) finds. The endmembers come in the order of their
@@ -113,27 +113,16 @@ fn relative_error(
     abundances: MatRef<'_, f64>,
     endmembers: MatRef<'_, f64>,
 ) -> f64 {
-    let (n, d) = data.shape();
-    let endmembers = endmembers * unit;
-    let (mut misfit, mut total) = (0.0, 0.0);
-    if let Matrix::Dense(dense) = data {
-        let height = (1usize << 15).div_ceil(d).max(16);
-        let blocks = dense.par_row_chunks(height).zip(abundances.par_row_chunks(height));
-        let squares = blocks.map(|(rows, abundances)| {
-            let rows = rows.transpose() * unit;
-            let fitted = product(endmembers.transpose(), abundances.transpose());
-            ((fitted - &rows).squared_norm_l2(), rows.squared_norm_l2())
-        });
-        for block in squares.collect::<Vec<_>>() {
-            (misfit, total) = (misfit + block.0, total + block.1);
-        }
+    let (endmembers, total) = (endmembers * unit, data.sum_of_squares(unit));
+    let misfit = if let Matrix::Dense(dense) = data {
+        squared_residual(dense, unit, abundances, endmembers.as_ref())
     } else {
         // The product is never formed: ‖X − AE‖² = ‖X‖² + ⟨A, AEEᵀ − 2XEᵀ⟩.
         let cross = data.operator().apply(endmembers.transpose()) * unit;
         let rest = product(abundances, gram(endmembers.transpose()).as_ref()) - cross * 2.0;
-        total = data.entries().map(|(_, _, x)| (x * unit).powi(2)).sum();
-        misfit = total + (0..n).map(|i| abundances.row(i) * rest.row(i).transpose()).sum::<f64>();
-    }
+        let columns = abundances.col_iter().zip(rest.col_iter());
+        total + columns.map(|(a, rest)| a.transpose() * rest).sum::<f64>()
+    };
     if total > 0.0 { (misfit.max(0.0) / total).sqrt() } else { 0.0 }
 }
 

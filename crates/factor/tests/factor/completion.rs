@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rankwise_core::{Csr, Error, Persist, Progress, Status, stream};
-use rankwise_factor::completion::{Completion, CompletionMethod, CompletionModel};
+use rankwise_factor::{Completion, CompletionMethod, CompletionModel};
 use rankwise_linalg::{Mat, mat, orthonormal_basis, product, singular_values, svd};
 use rankwise_testkit::{Takes, battery, with_threads};
 

@@ -4,9 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
 use rankwise_core::{Csr, CsrView, Persist, stream};
-use rankwise_factor::lsi::{Lsi, LsiModel};
-use rankwise_factor::pca::{Covariance, Pca, PcaModel};
-use rankwise_factor::svd::{LowRank, LowRankModel};
+use rankwise_factor::{Covariance, LowRank, LowRankModel, Lsi, LsiModel, Pca, PcaModel};
 use rankwise_linalg::{Mat, MatRef, Matrix, Norm, gram, mat, orthonormal_basis, scale_columns};
 use rankwise_testkit::{Takes, battery};
 

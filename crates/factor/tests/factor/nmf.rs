@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use rand::RngExt;
 use rankwise_core::{Csr, Error, Part, Persist, Progress, Status, stream};
-use rankwise_factor::Unlisted;
-use rankwise_factor::nmf::{Loss, Nmf, NmfModel};
+use rankwise_factor::{Loss, Nmf, NmfModel, Unlisted};
 use rankwise_linalg::{Mat, MatRef, Matrix, product, singular_values};
 use rankwise_testkit::{Takes, battery, with_threads};
 

@@ -5,9 +5,7 @@ use std::ops::ControlFlow;
 
 use rand::RngExt;
 use rankwise_core::{Csr, Progress, stream};
-use rankwise_factor::nonnegative_rank::{
-    ExactFactors, NonnegativeRank, RankBounds, RankWitness, Simplicial,
-};
+use rankwise_factor::{ExactFactors, NonnegativeRank, RankBounds, RankWitness, Simplicial};
 use rankwise_linalg::{Mat, mat, numerical_rank, product};
 
 fn check_factors(matrix: &Mat<f64>, ExactFactors { w, h, error }: &ExactFactors) {

@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use rand::RngExt;
 use rankwise_core::{Csr, Error, Persist, Status, stream};
-use rankwise_factor::Unlisted;
-use rankwise_factor::robust::{RobustPca, RobustPcaModel};
+use rankwise_factor::{RobustPca, RobustPcaModel, Unlisted};
 use rankwise_linalg::{Mat, mat};
 use rankwise_testkit::{Takes, battery, with_threads};
 

@@ -7,8 +7,7 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
 use rankwise_core::{Csr, Fit, Persist, Progress, stream};
-use rankwise_factor::successive_projection;
-use rankwise_factor::unmix::{Unmixing, UnmixingModel};
+use rankwise_factor::{Unmixing, UnmixingModel, successive_projection};
 use rankwise_linalg::{Mat, MatRef, mat, product};
 use rankwise_testkit::{Takes, battery, with_threads};
 

@@ -49,6 +49,9 @@ pub struct MatrixOptions {
     /// Columns of a table or of triplets to leave out: a header in any letter case, or a number
     /// from 1.
     pub skip_columns: Vec<String>,
+    /// The columns of the model that the matrix is for. In a table they are data, and any other column
+    /// of text is left out with a note.
+    pub wanted_columns: Vec<String>,
 }
 
 /// Reads a matrix from a file or standard input (`-`).

@@ -1,5 +1,7 @@
 //! What each column of a table is for.
 
+use std::collections::HashSet;
+
 use super::MatrixOptions;
 use crate::error::{Outcome, quoted, refuse};
 use crate::input::{Kind, starts_like_number};
@@ -24,12 +26,27 @@ pub(super) fn roles(
     notes: &mut Vec<String>,
 ) -> Outcome<Vec<Role>> {
     let columns = grid.columns(&options.skip_columns, notes)?;
+    let folded = |name: &str| name.trim().to_lowercase();
+    let wanted: HashSet<_> = options.wanted_columns.iter().map(|name| folded(name)).collect();
+    let is_wanted = |column| !options.transpose && wanted.contains(&folded(grid.name(column)));
     let mut roles = vec![Role::Skipped; grid.width];
     columns.iter().for_each(|&column| roles[column] = Role::Values);
     if let Some(&first) = columns.iter().find(|&&column| !grid.seems_blank(column)) {
         let is_alone = columns.last() == Some(&first);
-        if options.row_names.unwrap_or_else(|| !is_alone && names_rows(grid, first, notes)) {
+        let may_name = !is_alone && !is_wanted(first);
+        if options.row_names.unwrap_or_else(|| may_name && names_rows(grid, first, notes)) {
             roles[first] = Role::Names;
+        }
+    }
+    if columns.iter().any(|&column| is_wanted(column)) {
+        for &column in &columns {
+            if roles[column] == Role::Values && !is_wanted(column) && grid.tally(column).1 > 0 {
+                roles[column] = Role::Skipped;
+                notes.push(format!(
+                    "left out {}, which the model does not have",
+                    grid.describe(column)
+                ));
+            }
         }
     }
     if !roles.contains(&Role::Values) {

@@ -58,3 +58,13 @@ fn text_that_the_vocabulary_cannot_see_gets_a_warning() {
     let phrases = Vocabulary::from_words(vec!["new york".into(), "york".into()]);
     assert!(phrases.transform_with_warnings(&["new york"]).unwrap().1[0].contains("phrases"));
 }
+
+#[test]
+fn counts_over_other_words_are_aligned_by_name() {
+    let names = |words: [&str; 3]| words.map(String::from).to_vec();
+    let vocabulary = Vocabulary::from_words(names(["a", "b", "c"]));
+    let counts = Csr::from_rows(3, [[(0, 1.0), (1, 2.0), (2, 3.0)]]).unwrap();
+    let aligned = vocabulary.align(&counts, &names(["c", "new", "a"]));
+    assert_eq!(aligned, Csr::from_rows(3, [[(0, 3.0), (2, 1.0)]]));
+    assert!(vocabulary.align(&counts, &names(["c", "new", "a"])[..2]).is_err());
+}

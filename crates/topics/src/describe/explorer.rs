@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rankwise_core::Result;
 use rankwise_core::summary::{Component, Components, Example, Term};
+use rankwise_core::{Result, largest};
+use rankwise_text::excerpt;
 use rayon::prelude::*;
 
 use super::{Description, map};
 use crate::TopicModel;
-use crate::model::largest;
 
 const BARS: usize = 20;
 const RELEVANCE_STEPS: usize = 10;
@@ -83,7 +83,7 @@ fn examples(model: &TopicModel, description: &Description<'_>, topic: usize) -> 
     let mut examples: Vec<Example> = Vec::new();
     for document in largest(scores, 20 * EXAMPLES) {
         let text = match (description.texts, description.counts) {
-            (Some(texts), _) => excerpt(&texts[document]),
+            (Some(texts), _) => excerpt(&texts[document], EXCERPT_CHARACTERS),
             (None, Some(counts)) => {
                 let (words, counts) = counts.row(document);
                 let commonest = largest(counts.iter().copied(), BARS).into_iter();
@@ -104,13 +104,4 @@ fn examples(model: &TopicModel, description: &Description<'_>, topic: usize) -> 
         }
     }
     examples
-}
-
-/// The beginning of a text, on one line.
-fn excerpt(text: &str) -> String {
-    let mut characters =
-        text.split_whitespace().flat_map(|word| [" ", word]).flat_map(str::chars).skip(1);
-    let mut excerpt: String = characters.by_ref().take(EXCERPT_CHARACTERS).collect();
-    excerpt.extend(characters.next().and(Some('…')));
-    excerpt
 }

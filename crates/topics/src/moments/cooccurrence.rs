@@ -144,13 +144,12 @@ impl Cooccurrence {
 
 impl SymmetricOperator for Cooccurrence {
     fn dimension(&self) -> usize {
-                self.core
+        self.core
     }
 
     fn block_width(&self) -> usize {
         BATCH
     }
-
 
     fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64> {
         self.multiply(block, self.core, |place| (place, self.scales[place]))

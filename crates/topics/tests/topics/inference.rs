@@ -1,4 +1,3 @@
-use rankwise_topics::text::Vocabulary;
 use rankwise_topics::{Csr, Lda};
 
 use crate::{assert_close, exact_model, planted};
@@ -57,16 +56,4 @@ fn relevance_diversity_and_separability_follow_their_definitions() {
     assert_eq!(model.diversity(), 0.5);
     assert_eq!(model.separability(0).anchor, 1);
     assert_close(&[model.separability(0).purity], &[0.75], 1e-12);
-}
-
-#[test]
-fn counts_over_other_words_are_aligned_by_name() {
-    let names = |words: [&str; 3]| words.map(String::from).to_vec();
-    let model = exact_model(&[vec![0.5, 0.25, 0.25]], &[1.0]);
-    let model = model.with_vocabulary(Vocabulary::from_words(names(["a", "b", "c"]))).unwrap();
-    let counts = Csr::from_rows(3, [[(0, 1.0), (1, 2.0), (2, 3.0)]]).unwrap();
-    assert_eq!(
-        model.align(&counts, &names(["c", "new", "a"])),
-        Csr::from_rows(3, [[(0, 3.0), (2, 1.0)]])
-    );
 }

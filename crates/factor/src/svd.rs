@@ -1,7 +1,7 @@
 //! The best approximation of a given rank.
 
 use rankwise_core::{Error, Fit, Observer, Part, Parts, Persist, Result, check_memory};
-use rankwise_linalg::{Mat, MatRef, Matrix, Norm, Svd, TruncatedSvd, product, scale_columns};
+use rankwise_linalg::{Mat, MatRef, Matrix, Svd, TruncatedSvd, product, scale_columns};
 
 use crate::input::{Accepts, check_k};
 use crate::residual::squared_residual;
@@ -53,11 +53,12 @@ impl<'a> LowRank<'a> {
         check_k(self.k, data.shape())?;
         let (Fit { model: triplets, report }, next) =
             self.solver.solve_and_next(&*data.operator())?;
-        let norm = Norm::Frobenius.of(data)?;
+        let total = data.sum_of_squares(unit);
+        let norm = total.sqrt() / unit;
         if !norm.is_finite() {
             return Err(Error::Data("the matrix's norm is too large for a 64-bit number".into()));
         }
-        let total = (norm * unit).powi(2);
+
         let mut model = LowRankModel { triplets, norm, frobenius_error: 0.0, operator_error: next };
         let mut squares = total - model.triplets.s.iter().map(|s| (s * unit).powi(2)).sum::<f64>();
         if let (Matrix::Dense(dense), true) = (data, squares < CANCELLED * total) {

@@ -1,0 +1,108 @@
+//! The course of every command that fits a model to a matrix.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use rankwise_core::{Fit, Observer};
+use rankwise_factor::Description;
+use rankwise_io::{Format, check_rows};
+
+use super::answer::{self, Answer, Model};
+use super::saved::Origin;
+use crate::input::{Input, Layout, formats};
+use crate::matrix::{Data, Gaps, TableOptions};
+use crate::options::image_shape;
+use crate::outputs::{Clock, Outputs, Presentation};
+use crate::progress::Spinner;
+
+#[derive(Args)]
+#[command(mut_arg("format", formats(Format::matrix_names())))]
+pub struct Job {
+    /// A matrix with a row for each observation: CSV, TSV, text, xlsx, .npy, Matrix Market, SciPy .npz, word
+    /// counts or triplets. It may be gzipped; - is standard input
+    input: PathBuf,
+
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+
+    #[command(flatten)]
+    layout: Layout,
+
+    #[command(flatten)]
+    table: TableOptions,
+
+    /// Save the model
+    #[arg(long, value_name = "MODEL.npz", help_heading = "Output")]
+    save: Option<PathBuf>,
+
+    // Each command says what it writes.
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    presentation: Presentation,
+
+    #[command(flatten)]
+    picture: Picture,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Output")]
+pub struct Picture {
+    /// The matrix's columns, or its rows, are the pixels of an image this high and wide; the report then
+    /// draws pictures
+    #[arg(long, value_name = "HxW", value_parser = image_shape, requires = "report")]
+    image: Option<(usize, usize)>,
+}
+
+impl Picture {
+    /// The image's shape, which must have as many pixels as the matrix has rows or columns.
+    pub fn checked(
+        &self,
+        (rows, columns): (usize, usize),
+    ) -> anyhow::Result<Option<(usize, usize)>> {
+        if let Some((height, width)) = self.image {
+            anyhow::ensure!(
+                [rows, columns].contains(&height.saturating_mul(width)),
+                "--image {height}x{width} has as many pixels as neither the {rows} rows nor the {columns} columns"
+            );
+        }
+        Ok(self.image)
+    }
+}
+
+impl Job {
+    pub fn run<M: Model>(
+        &self,
+        gaps: Gaps,
+        fit: impl FnOnce(&Data, &dyn Observer) -> rankwise_core::Result<Fit<M>>,
+    ) -> anyhow::Result<()> {
+        let input = Input { path: &self.input, layout: &self.layout };
+        let (rows, model) = (self.out.as_deref(), self.save.as_deref());
+        let outputs = Outputs { presentation: &self.presentation, rows, model };
+        outputs.check(input.paths())?;
+        let mut clock = Clock::start();
+        let data = Data::read(input, &self.table.options(input, gaps))?;
+        clock.lap("read");
+        let (matrix, names) = (data.matrix(), &data.file.names);
+        let image = self.picture.checked(matrix.shape())?;
+        if let Some(path) = rows.filter(|_| M::GIVES_ENTRIES) {
+            check_rows(path, matrix.shape().0, matrix.shape().1)?;
+        }
+
+        let spinner = Spinner::new("fitting");
+        let Fit { model, report } = fit(&data, &spinner).map_err(|error| data.explain(error))?;
+        clock.lap("fit");
+        let plots = self.presentation.report.is_some();
+        let answer = (plots || rows.is_some()).then(|| model.fitted_rows(matrix));
+        let answer = answer.transpose().map_err(|error| data.explain(error))?;
+        let scores =
+            answer.as_ref().and_then(Answer::scores).map(|scores| (scores, names.rows.as_deref()));
+        let (ids, report) = (data.is_triplets(), Some(&report));
+        let summary = model.summary(&Description { names, ids, report, plots, scores, image });
+        drop(spinner);
+        let parts = || Origin::of::<M>(&data).add_to(model.to_parts());
+        answer::write(&outputs, summary, parts, (&data, answer.as_ref()), clock)
+    }
+}
