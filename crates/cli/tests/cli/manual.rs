@@ -1,18 +1,25 @@
 use crate::Folder;
 
-#[test]
-fn the_commands_in_the_manual_run() {
+/// What each command of a page prints.
+fn run_page(page: &str) -> Vec<String> {
     let folder = Folder::new();
-    for name in ["fixtures/themes.jsonl", "posts.jsonl", "new-posts.jsonl"] {
+    for name in ["themes.jsonl", "spectra.csv", "ratings.csv"] {
+        folder.write(&format!("fixtures/{name}"), folder.read(name));
+    }
+    for name in ["posts.jsonl", "new-posts.jsonl"] {
         folder.write(name, folder.read("themes.jsonl"));
     }
-    for page in [include_str!("../../../../README.md"), include_str!("../../../../docs/topics.md")]
-    {
-        let lines = page.lines().filter_map(|line| {
-            line.strip_prefix("rankwise ").or(line.strip_prefix("cargo run --release -- "))
-        });
-        let printed: Vec<String> =
-            lines.filter_map(|line| line.split('#').next()).map(|line| folder.ok(line)).collect();
-        assert!(printed.len() >= 3 && printed.iter().all(|text| text.contains("telescope")));
-    }
+    let lines = page.lines().filter_map(|line| {
+        line.strip_prefix("rankwise ").or(line.strip_prefix("cargo run --release -- "))
+    });
+    lines.filter_map(|line| line.split('#').next()).map(|line| folder.ok(line)).collect()
+}
+
+#[test]
+fn the_commands_in_the_manual_run() {
+    let readme = run_page(include_str!("../../../../README.md"));
+    let topics = run_page(include_str!("../../../../docs/topics.md"));
+    assert!(readme.len() >= 5 && topics.len() >= 3);
+    assert!(readme[..3].iter().chain(&topics).all(|text| text.contains("telescope")));
+    assert!(run_page(include_str!("../../../../docs/matrices.md")).len() >= 10);
 }
