@@ -15,8 +15,8 @@ const CORE_COVERAGE: f64 = 0.8;
 const ANCHOR_COVERAGE: f64 = 0.65;
 
 /// The residual allowed in the last eigenvector, which is mostly sampling noise anyway. Those that
-/// stand clear of the noise converge much further by then.
-const RESIDUAL: f64 = 0.1;
+/// stand clear of the noise converge much further by then. With more, the anchors vary with the seed.
+const RESIDUAL: f64 = 0.02;
 
 /// The operator's norm is at most 1, so an eigenvalue below this is rounding error.
 const NOISE: f64 = 1e-5;
