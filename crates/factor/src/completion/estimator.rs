@@ -8,6 +8,7 @@ use rankwise_linalg::{Mat, Matrix};
 use super::descent::{Goal, Problem};
 use super::evidence::gaps;
 use super::factors::Factors;
+use super::gaussian::{self, Gaussian, Restraint};
 use super::model::{ACCEPTS, CompletionModel};
 use super::observed::{Standards, bounds, observed, standard};
 use super::search::{BRIEF, CompletionTrial, Room, Search, approach, root_mean_square};
@@ -18,6 +19,9 @@ const MOST_CHOSEN: usize = 256;
 
 /// A fit whose error is this far below the entries has found their exact structure.
 const NOISELESS: f64 = 1e-6;
+
+/// A penalty below this share of the least singular value has no say in the fit.
+const SLIGHT: f64 = 1e-3;
 
 /// How a [`Completion`] limits the rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,8 +47,13 @@ pub enum CompletionMethod {
 ///
 /// A rank or penalty that is not given is chosen on a held-out tenth of the entries, and the model is
 /// then refitted to all. Sweeps of ridge regressions, over the rows and then the columns, cost
-/// O(observed × k + (n + d) k²) each. Memory is O(observed + (n + d) k). On one kind of processor,
-/// the same input and seed give the same bits at any thread count.
+/// O(observed × k + (n + d) k²) each. Memory is O(observed + (n + d) k).
+///
+/// On a tall table with few columns or few gaps, and with no penalty given, probabilistic PCA (Tipping
+/// and Bishop, 1999) competes on the same held-out entries. It fits a normal distribution to the rows
+/// by EM, at O(d² + gaps³) a row and step, and fills each gap with its conditional mean.
+///
+/// On one kind of processor, the same input and seed give the same bits at any thread count.
 ///
 /// ```
 /// # use rankwise_factor::Completion;
@@ -81,10 +90,25 @@ struct Choice {
     standards: Option<Standards>,
     rank: usize,
     penalty: f64,
-    start: Option<Factors>,
+    start: Start,
+    /// Whether the components lowered the held-out error; `None` if nothing was held out.
+    helps: Option<bool>,
     trials: Vec<CompletionTrial>,
     /// The column, value and prediction of each held-out entry, in the data's own units.
     held_out: Vec<(usize, f64, f64)>,
+}
+
+impl Choice {
+    fn is_gaussian(&self) -> bool {
+        matches!(self.start, Start::Gaussian(..))
+    }
+}
+
+/// What the final fit starts from.
+enum Start {
+    Biases,
+    Factors(Factors),
+    Gaussian(Gaussian, Restraint),
 }
 
 impl<'a> Completion<'a> {
@@ -174,12 +198,12 @@ impl<'a> Completion<'a> {
             return Err(Error::Data("every entry is missing, so there is nothing to fit".into()));
         }
         let ends = if self.clip { bounds(entries.view().values()) } else { [None; 2] };
-        let mut choice = self.choose_units(entries.view(), unit)?;
+        let mut choice = self.choose_model(entries.view(), unit)?;
         if let Some(standards) = &choice.standards {
             entries = standards.apply(entries.view())?;
         }
         let problem = Problem::new(entries, self.biases, self.seed)?;
-        let (factors, mut report) = self.refit(&problem, choice.start.take(), &choice)?;
+        let (factors, mut report) = self.refit(&problem, &mut choice)?;
         report
             .objective
             .iter_mut()
@@ -227,16 +251,39 @@ impl<'a> Completion<'a> {
         }
     }
 
-    /// Chooses in the data's units, in standard units, or in both to keep the better.
-    fn choose_units(&self, entries: CsrView<'_>, unit: f64) -> Result<Choice> {
+    /// A normal distribution of rows needs only so many of them, so a long table is first judged by
+    /// a sample, which spares it the search by least squares.
+    fn choose_model(&self, entries: CsrView<'_>, unit: f64) -> Result<Choice> {
+        let standards = self.standardize.unwrap_or(self.penalty.is_none());
+        let standards = standards.then(|| Standards::new(entries, self.biases)).transpose()?;
+        let standards =
+            standards.filter(|standards| self.standardize.is_some() || standards.unlike());
+        if self.allows_gaussian(entries)
+            && let Some(sample) = gaussian::sample(entries, self.seed)
+        {
+            let choice = self.choose_units(sample.view(), standards.clone(), unit)?;
+            if choice.is_gaussian() {
+                return Ok(choice);
+            }
+        }
+        self.choose_units(entries, standards, unit)
+    }
+
+    fn allows_gaussian(&self, entries: CsrView<'_>) -> bool {
+        self.penalty.is_none() && self.biases && !self.is_convex() && gaussian::suits(entries)
+    }
+
+    /// Chooses in the data's units, in `standards`, or in both to keep the better.
+    fn choose_units(
+        &self,
+        entries: CsrView<'_>,
+        standards: Option<Standards>,
+        unit: f64,
+    ) -> Result<Choice> {
         let as_given = || self.choose(entries, self.penalty.map(|p| (p * unit).min(1e100)));
-        if !self.standardize.unwrap_or(self.penalty.is_none()) {
+        let Some(standards) = standards else {
             return as_given();
-        }
-        let standards = Standards::new(entries, self.biases)?;
-        if self.standardize.is_none() && !standards.unlike() {
-            return as_given();
-        }
+        };
         let mut choice = self.choose(standards.apply(entries)?.view(), self.penalty)?;
         for (j, value, guess) in &mut choice.held_out {
             for x in [value, guess] {
@@ -244,12 +291,17 @@ impl<'a> Completion<'a> {
             }
         }
         if self.standardize.is_none() {
-            // Each measure favours the fit made in its own units, so both have a say.
+            // Every column has the same say, and no few entries of a long-tailed one decide.
             let error = |choice: &Choice| {
-                let missed = || choice.held_out.iter().map(|&(j, value, guess)| (j, value - guess));
-                let scaled = missed().map(|(j, error)| standard(error, standards.spreads[j]));
-                let plain = root_mean_square(missed().map(|(_, error)| error));
-                (root_mean_square(scaled) * plain).max(NOISELESS * NOISELESS)
+                let missed = |&(j, value, guess): &(usize, f64, f64)| {
+                    standard(value - guess, standards.spreads[j]).abs()
+                };
+                choice
+                    .held_out
+                    .iter()
+                    .map(missed)
+                    .sum::<f64>()
+                    .max(NOISELESS * choice.held_out.len() as f64)
             };
             let plain = as_given()?;
             if error(&plain) <= error(&choice) {
@@ -266,7 +318,8 @@ impl<'a> Completion<'a> {
             standards: None,
             rank,
             penalty: penalty.unwrap_or(1.0),
-            start: None,
+            start: Start::Biases,
+            helps: None,
             trials: Vec::new(),
             held_out: Vec::new(),
         };
@@ -288,22 +341,36 @@ impl<'a> Completion<'a> {
             let rank = best.rank();
             (best, rank)
         };
-        let held_out = search.predictions(&best.fits).collect();
-        let start = Some(best.fits.swap_remove(0));
-        Ok(Choice { rank, penalty: best.penalty, start, trials: search.trials, held_out, ..given })
+        let open = self.allows_gaussian(entries);
+        let rival = if open { search.choose_gaussian(self.rank, &best)? } else { None };
+        let judged = rival.as_ref().map_or(&best, |rival| &rival.judged);
+        let held_out = search.predictions(&judged.fits).collect();
+        let (penalty, helps) = (judged.penalty, Some(search.beats_biases(judged)));
+        let start = match rival {
+            Some(mut rival) => Start::Gaussian(rival.fits.swap_remove(0), rival.restraint),
+            None => Start::Factors(best.fits.swap_remove(0)),
+        };
+        Ok(Choice { rank, penalty, start, helps, trials: search.trials, held_out, ..given })
     }
 
-    fn refit(
-        &self,
-        problem: &Problem,
-        start: Option<Factors>,
-        choice: &Choice,
-    ) -> Result<(Factors, Report)> {
+    /// Fits all the entries. A normal distribution sets its own penalty, and leaves it in `choice`.
+    fn refit(&self, problem: &Problem, choice: &mut Choice) -> Result<(Factors, Report)> {
         let descend = if self.is_convex() { Problem::certify } else { Problem::descend };
         let goal = Goal { penalty: choice.penalty, rank: choice.rank, stop: self.stop() };
-        let (mut factors, from) = match start {
-            Some(start) => (start, goal.penalty),
-            None => (problem.start.clone(), problem.top_penalty()?),
+        let (mut factors, from) = match &mut choice.start {
+            Start::Biases => (problem.start.clone(), problem.top_penalty()?),
+            Start::Factors(start) => (start.clone(), goal.penalty),
+            Start::Gaussian(normal, restraint) => {
+                let entries = problem.entries(0);
+                let report = normal.fit(entries, *restraint, goal.stop, self.observer)?;
+                let mut factors = normal.factors(entries)?;
+                if factors.rank() > 0 {
+                    factors.values =
+                        gaussian::product_values(factors.components(0), factors.components(1))?;
+                }
+                choice.penalty = normal.penalty();
+                return Ok((factors, report));
+            }
         };
         for penalty in approach(from, goal.penalty).filter(|&penalty| penalty > goal.penalty) {
             descend(problem, &mut factors, Goal { penalty, stop: BRIEF, ..goal }, self.observer)?;
@@ -321,18 +388,22 @@ impl<'a> Completion<'a> {
     ) -> Vec<String> {
         let (sides, rank) = ([0, 1].map(|side| problem.entries(side)), factors.rank());
         let fitted = if self.is_convex() { rank } else { self.rank.unwrap_or(rank) };
-        let mut warnings = gaps(sides, fitted, self.biases);
-        if rank == 0 && problem.unexplained() > NOISELESS * NOISELESS * problem.energy {
-            warnings.push(match self.penalty {
-                Some(penalty) if choice.trials.is_empty() => {
-                    format!("a penalty of {penalty:?} leaves no component; try a smaller one")
-                }
-                _ => {
-                    "no component helps to predict held-out entries: too few entries are observed, \
-                      or the matrix is not near one of low rank"
-                        .into()
-                }
-            });
+        // A penalty determines the factors, however few the entries.
+        let penalised = choice.is_gaussian()
+            || choice.penalty > SLIGHT * factors.values.last().copied().unwrap_or(0.0);
+        let mut warnings = gaps(sides, self.biases, (!penalised).then_some(fitted));
+        if problem.unexplained() > NOISELESS * NOISELESS * problem.energy {
+            match (choice.helps.map(|helps| helps && rank > 0), self.penalty) {
+                (Some(false), _) => warnings.push(
+                    "no component plainly helps to predict held-out entries: too few entries are \
+                     observed, or the matrix is not near one of low rank"
+                        .into(),
+                ),
+                (None, Some(penalty)) if rank == 0 => warnings.push(format!(
+                    "a penalty of {penalty:?} leaves no component; try a smaller one"
+                )),
+                _ => {}
+            }
         }
         if self.is_convex() && rank == choice.rank && rank < sides[0].nrows().min(sides[1].nrows())
         {
@@ -382,7 +453,11 @@ fn assemble(problem: &Problem, factors: &Factors, choice: &Choice, unit: f64) ->
         column_factors,
         singular_values: factors.values.iter().map(|value| value / inner).collect(),
         penalty: choice.penalty / inner,
-        row_bias_penalty: problem.bias_penalties(choice.penalty).map(|both| both[0]),
+        row_bias_penalty: problem
+            .bias_penalties(choice.penalty)
+            .filter(|_| !choice.is_gaussian())
+            .map(|both| both[0]),
+        gaussian: choice.is_gaussian(),
         bounds: [None; 2],
         observed: problem.entries(0).nnz(),
         training_rmse: 0.0,

@@ -2,20 +2,24 @@
 
 use rankwise_core::CsrView;
 
-/// What the user should know of the entries, given by row and by column, for a model with `rank`
-/// components.
-pub(super) fn gaps(sides: [CsrView<'_>; 2], rank: usize, biases: bool) -> Vec<String> {
+/// What the user should know of the entries, given by row and by column. `unpenalised` is the number
+/// of components that they alone must determine, if no penalty helps.
+pub(super) fn gaps(
+    sides: [CsrView<'_>; 2],
+    biases: bool,
+    unpenalised: Option<usize>,
+) -> Vec<String> {
     let (rows, columns, count) = (sides[0].nrows(), sides[1].nrows(), sides[0].nnz());
-    let rank = rank.min(rows.min(columns) - usize::from(biases));
+    let rank = unpenalised.unwrap_or(0).min(rows.min(columns) - usize::from(biases));
     let freedom = match biases {
         true => rows + columns - 1 + rank * (rows + columns - 2 - rank),
         false => rank * (rows + columns - rank),
     };
     let mut warnings = Vec::new();
-    if count < freedom {
+    if unpenalised.is_some() && count < freedom {
         warnings.push(format!(
             "too few entries are observed to determine the model, {count} for {freedom} free \
-             parameters, so the predictions rest on the penalty"
+             parameters, and no penalty makes up for it; lower the rank or raise the penalty"
         ));
     }
     for (entries, name) in sides.into_iter().zip(["row", "column"]) {

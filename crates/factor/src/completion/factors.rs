@@ -76,7 +76,11 @@ impl Factors {
     }
 
     /// The same biases, with components of these `values` that `write` fills in for each side.
-    fn rebuilt(&self, values: Vec<f64>, write: impl Fn(usize, MatMut<'_, f64>)) -> Result<Self> {
+    pub fn rebuilt(
+        &self,
+        values: Vec<f64>,
+        write: impl Fn(usize, MatMut<'_, f64>),
+    ) -> Result<Self> {
         let rank = values.len();
         let mut sides = [table(self.sides[0].nrows(), rank)?, table(self.sides[1].nrows(), rank)?];
         for (side, table) in sides.iter_mut().enumerate() {

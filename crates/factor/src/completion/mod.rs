@@ -5,6 +5,7 @@ mod descent;
 mod estimator;
 mod evidence;
 mod factors;
+mod gaussian;
 mod model;
 mod observed;
 mod residual;

@@ -1,7 +1,9 @@
 //! A fitted completion: predictions, new rows and storage.
 
 use rankwise_core::{Error, Part, Parts, Persist, Result, check_memory};
-use rankwise_linalg::{Accum, Mat, MatMut, MatRef, Matrix, multiply_serial, unit_scale};
+use rankwise_linalg::{
+    Accum, Mat, MatMut, MatRef, Matrix, multiply_serial, orthonormal_basis, unit_scale,
+};
 
 use super::factors::{BIASES, slots, slots_mut, table, unordered_dot};
 use super::observed::{observed, standard};
@@ -30,8 +32,9 @@ pub struct CompletionModel {
     pub(super) column_factors: Mat<f64>,
     pub(super) singular_values: Vec<f64>,
     pub(super) penalty: f64,
-    /// `None` in a model without biases.
+    /// `None` in a model without row biases.
     pub(super) row_bias_penalty: Option<f64>,
+    pub(super) gaussian: bool,
     pub(super) bounds: [Option<f64>; 2],
     pub(super) observed: usize,
     pub(super) training_rmse: f64,
@@ -53,7 +56,14 @@ impl CompletionModel {
         self.singular_values.len()
     }
 
-    /// The penalty on the nuclear norm, in standard deviations if the columns were standardised.
+    /// Whether probabilistic PCA made the model, having done better than least squares on held-out
+    /// entries. The column factors are then the principal axes of a normal distribution of rows, each
+    /// gap gets its conditional mean, and the row biases are 0.
+    pub fn is_gaussian(&self) -> bool {
+        self.gaussian
+    }
+
+    /// The ridge penalty on the factors, in standard deviations if the columns were standardised.
     pub fn penalty(&self) -> f64 {
         self.penalty
     }
@@ -78,12 +88,13 @@ impl CompletionModel {
         self.column_scales.as_deref()
     }
 
-    /// The n × k left singular vectors, each times the root of its singular value.
+    /// The n × k row factors. Unless the model [is Gaussian](Self::is_gaussian), they are the left
+    /// singular vectors, each times the root of its singular value.
     pub fn row_factors(&self) -> MatRef<'_, f64> {
         self.row_factors.transpose()
     }
 
-    /// The d × k right singular vectors, each times the root of its singular value.
+    /// The d × k column factors, which are likewise the right singular vectors.
     pub fn column_factors(&self) -> MatRef<'_, f64> {
         self.column_factors.transpose()
     }
@@ -124,11 +135,8 @@ impl CompletionModel {
     /// grows in proportion to it. `None` at rank 0.
     pub fn incoherence(&self) -> Option<f64> {
         let coherence = |factors: &Mat<f64>| {
-            let leverage = |line| {
-                let terms = factors.col_as_slice(line).iter().zip(&self.singular_values);
-                terms.map(|(factor, value)| factor * factor / value).sum::<f64>()
-            };
-            let largest = (0..factors.ncols()).map(leverage).fold(0.0, f64::max);
+            let basis = orthonormal_basis(factors.transpose());
+            let largest = basis.row_iter().map(|line| line.squared_norm_l2()).fold(0.0, f64::max);
             largest * factors.ncols() as f64 / self.rank() as f64
         };
         (self.rank() > 0).then(|| coherence(&self.row_factors).max(coherence(&self.column_factors)))
@@ -260,6 +268,7 @@ impl Persist for CompletionModel {
             ("rank", Some(self.rank() as f64)),
             ("penalty", Some(self.penalty)),
             ("row_bias_penalty", self.row_bias_penalty),
+            ("gaussian", self.gaussian.then_some(1.0)),
             (BOUNDS[0], self.bounds[0]),
             (BOUNDS[1], self.bounds[1]),
             ("observed", Some(self.observed as f64)),
@@ -330,6 +339,7 @@ impl Persist for CompletionModel {
             singular_values,
             penalty: number("penalty", 0.0)?,
             row_bias_penalty: optional("row_bias_penalty", 0.0)?,
+            gaussian: optional("gaussian", 1.0)?.is_some(),
             bounds: [optional(BOUNDS[0], f64::MIN)?, optional(BOUNDS[1], f64::MIN)?],
             observed: read_count(parts, "observed")?,
             training_rmse: number("training_rmse", 0.0)?,

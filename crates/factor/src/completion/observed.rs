@@ -27,6 +27,7 @@ pub(super) fn bounds(values: &[f64]) -> [Option<f64>; 2] {
 }
 
 /// The centre and spread of each column.
+#[derive(Clone)]
 pub(super) struct Standards {
     pub centres: Vec<f64>,
     pub spreads: Vec<f64>,

@@ -7,12 +7,7 @@ use rankwise_linalg::{
 
 use super::factors::Factors;
 
-/// The projections can leave nothing but rounding error, which is no linear operator and would defeat
-/// the solver. A diagonal of this size, relative to the residual, covers it.
-const COVER: f64 = 1e-9;
-
 /// The top singular triplets of the residual on `entries`, outside the spans of the balanced `factors`.
-/// Those that are only rounding error are left out.
 pub(super) fn directions(
     entries: CsrView<'_>,
     factors: &Factors,
@@ -22,17 +17,13 @@ pub(super) fn directions(
     let rows = entries.rows().enumerate();
     let places = rows.flat_map(|(i, (columns, _))| columns.iter().map(move |&j| (i, j as usize)));
     places.zip(residual.values_mut()).for_each(|((i, j), x)| *x -= factors.predict(i, j));
-    let cover = COVER * residual.view().values().iter().map(|x| x * x).sum::<f64>().sqrt();
     let residual = SparseOperator::new(residual.view());
-    let mut triplets = solver.solve(&Outside { residual: &residual, factors, cover })?.model;
-    triplets.truncate(triplets.s.partition_point(|&value| value > 10.0 * cover));
-    Ok(triplets)
+    Ok(solver.solve(&Outside { residual: &residual, factors })?.model)
 }
 
 struct Outside<'a> {
     residual: &'a dyn Operator,
     factors: &'a Factors,
-    cover: f64,
 }
 
 impl Outside<'_> {
@@ -49,11 +40,7 @@ impl Outside<'_> {
     fn carry(&self, side: usize, block: MatRef<'_, f64>) -> Mat<f64> {
         let outside = self.project(1 - side, block.to_owned());
         let apply = [Operator::apply, Operator::apply_transpose][side];
-        let mut image = self.project(side, apply(self.residual, outside.as_ref()));
-        let shared = image.nrows().min(block.nrows());
-        let mut top = image.subrows_mut(0, shared);
-        top += block.subrows(0, shared) * self.cover;
-        image
+        self.project(side, apply(self.residual, outside.as_ref()))
     }
 }
 

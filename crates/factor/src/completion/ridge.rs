@@ -81,7 +81,7 @@ impl Kernel for Solve<'_> {
             pull(simd, design, columns, |entry| values[entry] - ridge.mean, unknown, slope);
             let (mut last, mut enough) = (f64::INFINITY, 0.0);
             // Rounding can delay conjugate gradients past the number of unknowns.
-            for step in 0..2 * ridge.penalties.len() {
+            for step in 0..8 * ridge.penalties.len() {
                 let mut size = simd.splat_f64s(0.0);
                 for w in 0..width {
                     size = simd.mul_add_e_f64s(simd.mul_f64s(inverse[w], slope[w]), slope[w], size);

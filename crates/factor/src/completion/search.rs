@@ -5,6 +5,7 @@ use rankwise_core::{Csr, CsrView, Observer, Progress, Result, StopRule, stream};
 
 use super::descent::{EXACT, Goal, Problem};
 use super::factors::Factors;
+use super::gaussian::{Gaussian, Restraint};
 
 /// One entry in this many is held out, until that would be more than `ENOUGH_HELD_OUT`.
 const PARTS: usize = 10;
@@ -24,6 +25,9 @@ const STEP: f64 = 0.7;
 
 /// Fits along the way start from their neighbours, and need only be good enough to compare.
 pub(super) const BRIEF: StopRule = StopRule { max_iterations: 12, tolerance: 2e-3 };
+
+/// The ratio of one weight of a normal distribution's prior to the next.
+const PRIOR_STEP: f64 = 4.0;
 
 /// One fit made while choosing the rank and the penalty.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +63,13 @@ impl Candidate {
     fn beats(&self, other: &Self) -> bool {
         self.error < other.error * (1.0 - GAIN)
     }
+}
+
+/// A normal distribution fitted to each fold.
+pub(super) struct GaussianCandidate {
+    pub fits: Vec<Gaussian>,
+    pub restraint: Restraint,
+    pub judged: Candidate,
 }
 
 /// A search over fixed folds.
@@ -137,23 +148,42 @@ impl<'a> Search<'a> {
         candidate
     }
 
+    /// Whether `candidate` predicts the held-out entries better than the biases alone do: twice as
+    /// well, or by three standard errors, since it is the best of many.
+    pub fn beats_biases(&self, candidate: &Candidate) -> bool {
+        let folds = self.folds.iter().zip(&candidate.fits);
+        let gains = Vec::from_iter(folds.flat_map(|(Fold { training, held_out }, fit)| {
+            held_out.iter().map(|&(i, j, value)| {
+                (value - training.start.predict(i, j)).powi(2) - (value - fit.predict(i, j)).powi(2)
+            })
+        }));
+        let count = gains.len() as f64;
+        let gain = gains.iter().sum::<f64>() / count;
+        let doubt = root_mean_square(gains.iter().map(|each| each - gain)) / count.sqrt();
+        gain > (3.0 * doubt).min(3.0 * candidate.error.powi(2))
+    }
+
     fn without_components(&mut self) -> Candidate {
         let fits = self.folds.iter().map(|fold| fold.training.start.clone()).collect();
         self.judge(fits, self.top_penalty)
     }
 
-    /// Fits every fold, starting from the fits of `from`.
-    fn attempt(&mut self, from: &Candidate, room: Room, penalty: f64) -> Result<Candidate> {
+    /// Tells the observer of the search, whatever it hears of one fit.
+    fn watch(&self) -> impl Observer {
         let done = self.trials.len();
         let progress = Progress { stage: "choosing", done, limit: (done + 1).next_multiple_of(64) };
-        let watch = |_| self.observer.observe(progress);
+        move |_| self.observer.observe(progress)
+    }
+
+    /// Fits every fold, starting from the fits of `from`.
+    fn attempt(&mut self, from: &Candidate, room: Room, penalty: f64) -> Result<Candidate> {
         let fit = |(fold, from): (&Fold, &Factors)| {
             let rank = match room {
                 Room::Fixed(rank) => rank,
                 Room::Growing(most) => most.min((2 * from.rank()).max(16)),
             };
             let mut fit = from.retain(|c| c < rank)?;
-            fold.training.descend(&mut fit, Goal { penalty, rank, stop: BRIEF }, &watch)?;
+            fold.training.descend(&mut fit, Goal { penalty, rank, stop: BRIEF }, &self.watch())?;
             Ok(fit)
         };
         let fits = self.folds.iter().zip(&from.fits).map(fit).collect::<Result<_>>()?;
@@ -240,6 +270,60 @@ impl<'a> Search<'a> {
         best.penalty = self.penalty.unwrap_or(best.penalty);
         let room = Room::Fixed(best.rank());
         self.halve_step(best, room)
+    }
+
+    /// The best normal distribution of the rows, if it beats `rival`. The trials are the winner's.
+    pub fn choose_gaussian(
+        &mut self,
+        rank: Option<usize>,
+        rival: &Candidate,
+    ) -> Result<Option<GaussianCandidate>> {
+        if rival.error <= 10.0 * self.exact {
+            return Ok(None);
+        }
+        let earlier = self.trials.len();
+        let start = Vec::from_iter(self.folds.iter().map(|f| Gaussian::new(f.training.entries(0))));
+        let columns = self.folds[0].training.entries(0).ncols();
+        let first = Restraint { prior_rows: 1.0, rank: rank.unwrap_or(columns).min(columns - 1) };
+        let mut best = self.attempt_gaussian(&start, first)?;
+        for step in [PRIOR_STEP, PRIOR_STEP.recip()] {
+            loop {
+                let prior_rows = best.restraint.prior_rows * step;
+                let next = self.attempt_gaussian(&best.fits, Restraint { prior_rows, ..first })?;
+                if !next.judged.beats(&best.judged) {
+                    break;
+                }
+                best = next;
+            }
+            if best.restraint.prior_rows > first.prior_rows {
+                break;
+            }
+        }
+        let likeliest = best.fits[0].likeliest_rank();
+        if rank.is_none() && likeliest < first.rank {
+            let fewer =
+                self.attempt_gaussian(&best.fits, Restraint { rank: likeliest, ..best.restraint })?;
+            if !best.judged.beats(&fewer.judged) {
+                best = fewer;
+            }
+        }
+        let wins = best.judged.beats(rival);
+        self.trials.drain(if wins { 0..earlier } else { earlier..self.trials.len() });
+        Ok(wins.then_some(best))
+    }
+
+    fn attempt_gaussian(
+        &mut self,
+        from: &[Gaussian],
+        restraint: Restraint,
+    ) -> Result<GaussianCandidate> {
+        let (mut fits, mut factors) = (from.to_vec(), Vec::new());
+        for (fold, fit) in self.folds.iter().zip(&mut fits) {
+            let entries = fold.training.entries(0);
+            fit.fit(entries, restraint, BRIEF, &self.watch())?;
+            factors.push(fit.factors(entries)?);
+        }
+        Ok(GaussianCandidate { judged: self.judge(factors, fits[0].penalty()), fits, restraint })
     }
 
     /// Tries the lower ranks that the components of `best` suggest, while they do better.

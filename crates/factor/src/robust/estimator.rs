@@ -1,20 +1,14 @@
 //! The parameters of robust PCA, and the course of a fit.
 
-use rankwise_core::{Error, Fit, Observer, Report, Result, Silent, Status, StopRule};
-use rankwise_linalg::Matrix;
+use rankwise_core::{Error, Fit, Observer, Result, Silent, Status, StopRule};
+use rankwise_linalg::{Matrix, Svd};
 
-use super::model::{ACCEPTS, RobustPcaModel};
-use super::pursuit::Pursuit;
-use super::refit::{GROSS, Refit, most_components};
-use super::subspace::Subspace;
+use super::balance::{Balance, unevenness};
+use super::model::{ACCEPTS, Balanced, RobustPcaModel};
+use super::refit::{most_components, noise_edge};
+use super::split::{Split, Splitter};
 use super::table::{Table, Tally, read_row};
 use crate::Unlisted;
-
-/// Pursuit that has found no exact split in this many iterations is left to the refit.
-const PATIENCE: usize = 60;
-
-/// Pursuit's guarantees are for large matrices; with a side shorter than this it is always checked.
-const SHORT: usize = 100;
 
 /// The parameters of robust PCA, which splits an n × d matrix X into a low-rank part L and a sparse
 /// part S of gross errors, and finds the rank.
@@ -27,6 +21,10 @@ const SHORT: usize = 100;
 /// S. The fit then goes on to X = L + S + noise: it estimates the noise, keeps the components that
 /// stand above it, puts residuals beyond 3.5 standard deviations in S, and fits L to the other entries
 /// by least squares. The same refit mends many splits that lie just beyond the reach of pursuit.
+///
+/// If that fit treats some rows or columns unlike the rest, and they plainly differ in size or offset,
+/// it is made again with the columns centred on their medians, with the columns or rows scaled by
+/// robust measures, or both. The most even fit is kept, and returned in the data's units.
 ///
 /// An iteration costs O(n d rank), and memory is three dense copies of X. On one kind of processor,
 /// the same input and seed give the same bits at any thread count.
@@ -49,6 +47,13 @@ pub struct RobustPca<'a> {
     seed: u64,
     stop: StopRule,
     observer: &'a dyn Observer,
+}
+
+/// A fit in one set of units.
+struct Attempt {
+    split: Split,
+    unevenness: f64,
+    balance: Option<Balance>,
 }
 
 impl Default for RobustPca<'_> {
@@ -76,7 +81,8 @@ impl<'a> RobustPca<'a> {
         Self { weight: Some(weight), ..self }
     }
 
-    /// With `false`, gives the optimum of the pursuit whatever its rank, and allows for no noise.
+    /// With `false`, gives the optimum of the pursuit whatever its rank: it allows for no noise, and
+    /// takes the rows and columns in the units given.
     pub fn refit(self, refit: bool) -> Self {
         Self { refit, ..self }
     }
@@ -97,7 +103,7 @@ impl<'a> RobustPca<'a> {
         Self { stop: StopRule { tolerance, ..self.stop }, ..self }
     }
 
-    /// The most iterations of pursuit and refit together; 1000 by default.
+    /// The most iterations of pursuit and refit together, in each set of units tried; 1000 by default.
     pub fn max_iterations(self, max_iterations: usize) -> Self {
         Self { stop: StopRule { max_iterations, ..self.stop }, ..self }
     }
@@ -119,48 +125,130 @@ impl<'a> RobustPca<'a> {
             return Err(Error::parameter("the weight", weight, "finite and above 0"));
         }
         ACCEPTS.survey(data)?;
-        let table = Table::new(data, self.unlisted)?;
+        let table = Table::new(data, self.unlisted, None)?;
         if table.observed == 0 {
             return Err(Error::Data("every entry is missing, so there is nothing to fit".into()));
         }
         let (rows, columns) = data.shape();
         let usual = (table.density() * rows.max(columns) as f64).sqrt().recip();
         let weight = self.weight.unwrap_or(usual);
-        let (mut work, mut report) = (vec![0.0; rows * columns], Report::direct());
-        let (subspace, noise, negligible) = self.split(&table, weight, &mut work, &mut report)?;
-
-        // The errors come from the data itself, since the largest may not fit the table's units.
-        let (Table { unit, observed, .. }, mut row) = (&table, vec![0.0; columns]);
-        let gross = (GROSS * noise).max(negligible) / unit;
-        subspace.write(0, &mut work);
-        for (i, errors) in work.chunks_exact_mut(columns).enumerate() {
-            read_row(data, i, self.unlisted, &mut row);
-            for (error, value) in errors.iter_mut().zip(&row) {
-                let residual = value - *error / unit;
-                *error = if residual.abs() > gross { residual } else { 0.0 };
-            }
-        }
-        let model = RobustPcaModel {
-            left: subspace.left().to_owned(),
-            singular_values: subspace.values.iter().map(|value| value / unit).collect(),
-            right: subspace.right().to_owned(),
-            sparse: work,
-            noise: noise / unit,
-            weight,
-            observed: *observed,
-            unlisted: self.unlisted,
+        let mut work = vec![0.0; rows * columns];
+        let plain = self.attempt(&table, weight, &mut work)?;
+        let (Attempt { mut split, balance, .. }, table) = if plain.unevenness > 0.0 {
+            let candidates = Balance::candidates(&table);
+            drop(table);
+            let best = self.rebalance(data, plain, candidates, weight, &mut work)?;
+            let table = Table::new(data, self.unlisted, best.balance.as_ref())?;
+            (best, table)
+        } else {
+            (plain, table)
         };
-        report.warnings = self.warnings(&table, &model, report.status);
-        Ok(Fit { model, report })
+        let model = self.assemble(data, &table, &split, balance.as_ref(), weight, work)?;
+        split.report.warnings = self.warnings(&table, &split, &model);
+        Ok(Fit { model, report: split.report })
     }
 
-    fn warnings(&self, table: &Table, model: &RobustPcaModel, status: Status) -> Vec<String> {
+    fn attempt(&self, table: &Table, weight: f64, work: &mut [f64]) -> Result<Attempt> {
+        let Self { seed, stop, observer, .. } = *self;
+        let splitter = Splitter { table, weight, seed, stop, observer };
+        if !self.refit {
+            return Ok(Attempt { split: splitter.optimum(work)?, unevenness: 0.0, balance: None });
+        }
+        let split = splitter.simplest(work)?;
+        Ok(Attempt { unevenness: unevenness(table, &split, work), split, balance: None })
+    }
+
+    /// The most even of `best` and the fits in the units of the `candidates`; the earliest if tied.
+    fn rebalance(
+        &self,
+        data: Matrix<'_>,
+        mut best: Attempt,
+        candidates: Vec<Balance>,
+        weight: f64,
+        work: &mut [f64],
+    ) -> Result<Attempt> {
+        let mut attempt = |balance: Balance| -> Result<_> {
+            let table = Table::new(data, self.unlisted, Some(&balance))?;
+            let attempt = self.attempt(&table, weight, work)?;
+            let by_noise = balance.by_noise(&table, &attempt.split, work);
+            Ok((Attempt { balance: Some(balance), ..attempt }, by_noise))
+        };
+        for candidate in candidates {
+            let (mut rival, by_noise) = attempt(candidate)?;
+            if let Some((refined, _)) = by_noise.map(&mut attempt).transpose()?
+                && refined.split.subspace.rank() < rival.split.subspace.rank()
+            {
+                rival = refined;
+            }
+            // An exact fit is not given up for a noisy one over a few lines.
+            let loses_exactness = best.split.noise == 0.0 && rival.split.noise > 0.0;
+            if rival.unevenness + if loses_exactness { 0.5 } else { 0.0 } < best.unevenness {
+                best = rival;
+            }
+            if best.unevenness == 0.0 {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// The model in the data's units. `sparse` is space for its sparse part.
+    fn assemble(
+        &self,
+        data: Matrix<'_>,
+        table: &Table,
+        split: &Split,
+        balance: Option<&Balance>,
+        weight: f64,
+        mut sparse: Vec<f64>,
+    ) -> Result<RobustPcaModel> {
+        let (&Table { rows, columns, unit, observed, .. }, fit) = (table, &split.subspace);
+        let least = (noise_edge(rows, columns) * split.noise)
+            .max(0.1 * split.negligible * (sparse.len() as f64).sqrt());
+        let Svd { u, s, v } = match balance {
+            Some(balance) => balance.restore(table, fit, least)?,
+            None => {
+                Svd { u: fit.left().to_owned(), s: fit.values.clone(), v: fit.right().to_owned() }
+            }
+        };
+        let mut model = RobustPcaModel {
+            left: u,
+            singular_values: s.iter().map(|value| value / unit).collect(),
+            right: v,
+            sparse: Vec::new(),
+            noise: split.noise / unit,
+            weight,
+            observed,
+            unlisted: self.unlisted,
+            balanced: balance.map(|balance| Balanced {
+                balance: balance.for_new_rows(),
+                basis: fit.right().to_owned(),
+            }),
+        };
+        // The errors come from the data itself, since the largest may not fit the table's units.
+        let (gross, mut row) = (split.gross() / unit, vec![0.0; columns]);
+        let scales = model.column_scales().map_or(vec![1.0; columns], <[f64]>::to_vec);
+        model.write(&mut sparse);
+        for (i, errors) in sparse.chunks_exact_mut(columns).enumerate() {
+            read_row(data, i, self.unlisted, &mut row);
+            let gross = gross * balance.map_or(1.0, |b| table.sizes[i] * b.row_scale(i));
+            for ((error, value), scale) in errors.iter_mut().zip(&row).zip(&scales) {
+                let residual = value - *error;
+                *error = if residual.abs() > gross * scale { residual } else { 0.0 };
+            }
+        }
+        model.sparse = sparse;
+        Ok(model)
+    }
+
+    fn warnings(&self, table: &Table, split: &Split, model: &RobustPcaModel) -> Vec<String> {
         let mut warnings = Vec::new();
-        if status == Status::IterationLimit {
+        if split.report.status == Status::IterationLimit {
             let limit = self.stop.max_iterations;
             warnings.push(format!("the split had not settled by iteration {limit}"));
         }
-        let tally = Tally::new(table, &model.sparse, |_, error| error != 0.0);
+        let tally =
+            Tally::new(table, split.subspace.rank(), &model.sparse, |_, error| error != 0.0);
         if 3 * tally.differing > table.observed {
             warnings.push(format!(
                 "{:.0} % of the entries are in the sparse part; the data may not be a low-rank matrix \
@@ -169,71 +257,26 @@ impl<'a> RobustPca<'a> {
             ));
         } else if let Some((line, number)) = tally.outvoted {
             warnings.push(format!(
-                "most of {line} {} is in the sparse part, so its low-rank part is unreliable; if it is \
-                 in other units than the rest, rescale it",
+                "so much of {line} {} is in the sparse part that its low-rank part is unreliable",
                 number + 1
             ));
         }
-        if model.noise > 0.0 && model.rank() == most_components(table) {
+        if split.noise > 0.0 && split.subspace.rank() == most_components(table) {
             warnings.push(format!(
                 "rank {} is the highest that can be told from noise at this size; the data may not be \
                  near a matrix of low rank",
                 model.rank()
             ));
+        } else if warnings.is_empty() {
+            let loners = ["row", "column"].into_iter().zip(split.loners());
+            warnings.extend(loners.filter_map(|(line, numbers)| {
+                Some(format!(
+                    "{line} {} has a component to itself, so gross errors in it may have gone into \
+                     the low-rank part",
+                    numbers.first()? + 1
+                ))
+            }));
         }
         warnings
-    }
-
-    /// The low-rank part, the noise, and the size of a residual that is as good as zero.
-    fn split(
-        &self,
-        table: &Table,
-        weight: f64,
-        work: &mut [f64],
-        report: &mut Report,
-    ) -> Result<(Subspace, f64, f64)> {
-        let Self { stop, observer, .. } = *self;
-        let max_iterations =
-            stop.max_iterations.min(if self.refit { PATIENCE } else { usize::MAX });
-        let first = StopRule { max_iterations, ..stop };
-        let pursuit = Pursuit { table, weight, thorough: !self.refit, stop: first, observer };
-        let mut convex = Subspace::new(table.rows, table.columns, self.seed);
-        let negligible = pursuit.run(&mut convex, work, report)?;
-        if !self.refit || report.iterations == stop.max_iterations {
-            return Ok((convex, 0.0, negligible));
-        }
-        let exact = report.status == Status::Converged;
-        // The parameters that an exact split needs, and whether it gives up on a row or column.
-        let cost = |subspace: &Subspace, work: &mut [f64]| {
-            subspace.write(0, work);
-            let tally = Tally::new(table, work, |value, fit| (value - fit).abs() > negligible);
-            (table.freedom(subspace.rank()) + tally.differing, tally.outvoted.is_some())
-        };
-        let (before, gives_up) = cost(&convex, work);
-        let ample = table.rows.min(table.columns) >= SHORT && 3 * before < table.observed;
-        if exact && ample && !gives_up {
-            return Ok((convex, 0.0, negligible));
-        }
-        let refit = Refit { table, most: most_components(table), negligible, stop, observer };
-        let mut refitted = convex.clone();
-        let noise = refit.run(&mut refitted, work, report)?;
-        // Of two exact splits the simpler is right, and an exact split beats noise unless it is lavish.
-        let mut after = if noise == 0.0 { cost(&refitted, work).0 } else { table.observed / 2 };
-        // A component for one row or column may be there only to hide its gross errors.
-        while noise == 0.0 && refitted.spikes() > 0 && report.iterations < stop.max_iterations {
-            let (mut fewer, mut trial) = (refitted.clone(), report.clone());
-            let most = refitted.rank() - 1;
-            let left_over = Refit { most, ..refit }.run(&mut fewer, work, &mut trial)?;
-            let parameters = cost(&fewer, work).0;
-            if left_over > 0.0 || parameters >= after || trial.status != Status::Converged {
-                break;
-            }
-            (refitted, after, *report) = (fewer, parameters, trial);
-        }
-        if exact && before < after {
-            report.status = Status::Converged;
-            return Ok((convex, 0.0, negligible));
-        }
-        Ok((refitted, noise, negligible))
     }
 }

@@ -1,10 +1,12 @@
 //! Robust PCA: a matrix as a low-rank part plus gross errors in a few entries.
 
+mod balance;
 mod estimator;
 mod model;
 mod projection;
 mod pursuit;
 mod refit;
+mod split;
 mod subspace;
 mod table;
 

@@ -1,9 +1,10 @@
 //! A matrix split by robust PCA: its parts, new rows and storage.
 
 use rankwise_core::{Error, Part, Parts, Persist, Result, check_memory};
-use rankwise_linalg::{Mat, MatRef, Matrix, product};
+use rankwise_linalg::{Accum, Mat, MatMut, MatRef, Matrix, multiply, product};
 use rayon::prelude::*;
 
+use super::balance::Balance;
 use super::projection::{apply, project};
 use super::table::{read_row, weighted};
 use crate::Unlisted;
@@ -24,6 +25,15 @@ pub struct RobustPcaModel {
     pub(super) weight: f64,
     pub(super) observed: usize,
     pub(super) unlisted: Unlisted,
+    pub(super) balanced: Option<Balanced>,
+}
+
+/// The units of a fit that was not made in the data's own.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Balanced {
+    pub balance: Balance,
+    /// The row space in those units.
+    pub basis: Mat<f64>,
 }
 
 impl RobustPcaModel {
@@ -60,6 +70,13 @@ impl RobustPcaModel {
         product(weighted(self.u(), &self.singular_values).as_ref(), self.right.transpose())
     }
 
+    /// Writes the low-rank part, row after row.
+    pub(super) fn write(&self, out: &mut [f64]) {
+        let out = MatMut::from_row_major_slice_mut(out, self.shape().0, self.shape().1);
+        let scores = weighted(self.u(), &self.singular_values);
+        multiply(out, Accum::Replace, scores.as_ref(), self.right.transpose(), 1.0);
+    }
+
     /// Writes one row of the low-rank part.
     ///
     /// # Panics
@@ -91,9 +108,16 @@ impl RobustPcaModel {
         self.corrupted() as f64 / self.observed as f64
     }
 
-    /// The standard deviation of the noise in the other entries; 0 if the split is exact.
+    /// The standard deviation of the noise in the other entries; 0 if the split is exact. If the
+    /// table was balanced, it is that of a row and column of middling size.
     pub fn noise(&self) -> f64 {
         self.noise
+    }
+
+    /// If the table was balanced for the fit, each column's scale relative to the median one. The
+    /// scales are all 1 if only the columns' offsets or the rows' sizes were changed.
+    pub fn column_scales(&self) -> Option<&[f64]> {
+        self.balanced.as_ref().map(|balanced| &balanced.balance.scales[..])
     }
 
     /// What the entries that a sparse matrix does not store stand for.
@@ -120,9 +144,37 @@ impl RobustPcaModel {
         let lines = values.par_chunks_mut(columns).with_min_len(1024_usize.div_ceil(columns));
         lines.enumerate().for_each(|(i, row)| {
             read_row(rows, i, self.unlisted, row);
-            project(self.v(), self.noise, row);
+            match &self.balanced {
+                None => project(self.v(), self.noise, row),
+                Some(Balanced { balance, basis }) => {
+                    let size = balance.apply(row);
+                    project(basis.as_ref(), self.noise, row);
+                    balance.undo(size, row);
+                }
+            }
         });
         Ok(MatRef::from_row_major_slice(&values, count, columns).to_owned())
+    }
+}
+
+impl Balanced {
+    fn read(parts: &Parts, columns: usize) -> Result<Self> {
+        let positive = |name: &str| match read_vector(parts, name, Some(columns))? {
+            values if values.iter().all(|&value| value > 0.0) => Ok(values),
+            _ => Err(Error::Model(format!("`{name}` holds a value that is not positive"))),
+        };
+        let magnitudes = parts.contains("column_magnitudes").then(|| positive("column_magnitudes"));
+        let balance = Balance {
+            centres: read_vector(parts, "column_centres", Some(columns))?,
+            scales: positive("column_scales")?,
+            row_scales: Vec::new(),
+            magnitudes: magnitudes.transpose()?,
+        };
+        let basis = match parts.contains("balanced_basis") {
+            true => read_matrix(parts, "balanced_basis", [Some(columns), None])?,
+            false => Mat::zeros(columns, 0),
+        };
+        Ok(Self { balance, basis })
     }
 }
 
@@ -135,6 +187,16 @@ impl Persist for RobustPcaModel {
             parts.insert("u", matrix_part(self.u()));
             parts.insert("s", vector_part(&self.singular_values));
             parts.insert("vt", matrix_part(self.right.transpose()));
+        }
+        if let Some(Balanced { balance, basis }) = &self.balanced {
+            parts.insert("column_centres", vector_part(&balance.centres));
+            parts.insert("column_scales", vector_part(&balance.scales));
+            if let Some(magnitudes) = &balance.magnitudes {
+                parts.insert("column_magnitudes", vector_part(magnitudes));
+            }
+            if basis.ncols() > 0 {
+                parts.insert("balanced_basis", matrix_part(basis.as_ref()));
+            }
         }
         parts.insert("rank", Part::Number(self.rank() as f64));
         parts.insert("noise", Part::Number(self.noise));
@@ -162,6 +224,10 @@ impl Persist for RobustPcaModel {
             _ => Err(Error::Model(format!("`{name}` is not a finite number from {least} up"))),
         };
         Ok(Self {
+            balanced: parts
+                .contains("column_scales")
+                .then(|| Balanced::read(parts, columns))
+                .transpose()?,
             left,
             singular_values,
             right,

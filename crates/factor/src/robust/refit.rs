@@ -10,9 +10,6 @@ use super::table::{NORMAL_MEDIAN, Table, median_magnitude, total};
 /// A residual of more standard deviations than this is a gross error.
 pub(super) const GROSS: f64 = 3.5;
 
-/// The entries of a row or column from which its spread is judged.
-const SAMPLE: usize = 48;
-
 /// With noise, a change this small a part of it is no change.
 const WITHIN_NOISE: f64 = 5e-3;
 
@@ -86,20 +83,17 @@ impl Refit<'_> {
     /// Moves the low-rank matrix in `work` towards the entries that are not gross errors. Returns the
     /// sum of their squared residuals, and their number.
     fn admit(&self, work: &mut [f64], level: f64, widest: f64, stride: f64) -> [f64; 2] {
-        let Table { rows, columns, values, .. } = self.table;
+        let table @ Table { rows, columns, values, .. } = self.table;
         // A row or column that fits badly as a whole is judged by its own spread, or it would be shut
-        // out for good. The sample starts at another place in each line.
-        let limits = |lines: usize, length: usize, [across, along]: [usize; 2]| -> Vec<f64> {
-            let step = (length / SAMPLE).max(1);
-            let limit = |line: usize| {
-                let places = (line % step..length).step_by(step).map(|n| line * across + n * along);
-                let spread = median_magnitude(places.map(|at| values[at] - work[at]));
-                GROSS * spread.min(widest).max(level)
-            };
-            (0..lines).into_par_iter().with_min_len(512).map(limit).collect()
-        };
-        let (by_row, by_column) =
-            (limits(*rows, *columns, [*columns, 1]), limits(*columns, *rows, [1, *columns]));
+        // out for good.
+        let residual = |at: usize| values[at] - work[at];
+        let limit = |spread: f64| GROSS * spread.min(widest).max(level);
+        let lines = |count: usize| (0..count).into_par_iter().with_min_len(512);
+        let row_limit = |i| limit(median_magnitude(table.row(i, Table::GLANCE).map(residual)));
+        let column_limit =
+            |j| limit(median_magnitude(table.column(j, Table::GLANCE).map(residual)));
+        let by_row: Vec<f64> = lines(*rows).map(row_limit).collect();
+        let by_column: Vec<f64> = lines(*columns).map(column_limit).collect();
         let share = self.table.share();
         let shares = work.par_chunks_mut(share).zip(values.par_chunks(share));
         total(shares.zip(by_row.par_chunks(share / columns)).map(|((work, data), by_row)| {
@@ -128,7 +122,7 @@ pub(super) fn most_components(table: &Table) -> usize {
 
 /// The singular value, per unit of noise, below which a component does more harm than good (Gavish
 /// and Donoho, 2014).
-fn noise_edge(rows: usize, columns: usize) -> f64 {
+pub(super) fn noise_edge(rows: usize, columns: usize) -> f64 {
     let long = rows.max(columns) as f64;
     let shape = rows.min(columns) as f64 / long;
     let bend = 8.0 * shape / (shape + 1.0 + (shape * shape + 14.0 * shape + 1.0).sqrt());

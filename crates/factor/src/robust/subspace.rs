@@ -42,12 +42,6 @@ impl Subspace {
         self.values.iter().map(|value| value * value).sum::<f64>().sqrt()
     }
 
-    /// The number of rows and columns that have a component nearly to themselves.
-    pub fn spikes(&self) -> usize {
-        let lines = self.left().row_iter().chain(self.right().row_iter());
-        lines.filter(|line| line.squared_norm_l2() > 0.95).count()
-    }
-
     /// The Frobenius distance between the two low-rank matrices, free of cancellation.
     pub fn distance(&self, other: &Self) -> f64 {
         let overlap = product(other.right().transpose(), self.right());

@@ -4,6 +4,7 @@ use rankwise_core::{Result, check_memory};
 use rankwise_linalg::{Mat, MatRef, Matrix, unit_scale};
 use rayon::prelude::*;
 
+use super::balance::Balance;
 use crate::Unlisted;
 
 /// The median magnitude of a standard normal variable.
@@ -18,6 +19,8 @@ pub(super) struct Table {
     pub columns: usize,
     pub values: Vec<f64>,
     pub observed: usize,
+    /// The size that balancing took from each row; empty if there was none.
+    pub sizes: Vec<f64>,
     /// The power of two by which the data was multiplied.
     pub unit: f64,
     /// The median magnitude of the entries that are not zero: from 1 to 2, or 0 if there are none.
@@ -25,12 +28,20 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn new(data: Matrix<'_>, unlisted: Unlisted) -> Result<Self> {
+    /// Enough entries of a row or column to tell its spread roughly.
+    pub const GLANCE: usize = 48;
+
+    pub fn new(data: Matrix<'_>, unlisted: Unlisted, balance: Option<&Balance>) -> Result<Self> {
         let (rows, columns) = data.shape();
         check_memory("three dense copies of the matrix", rows.saturating_mul(3), columns)?;
-        let mut values = vec![0.0; rows * columns];
+        let (mut values, mut sizes) = (vec![0.0; rows * columns], Vec::new());
         for (i, row) in values.chunks_exact_mut(columns).enumerate() {
             read_row(data, i, unlisted, row);
+            if let Some(balance) = balance {
+                sizes.push(balance.apply(row));
+                let scale = balance.row_scale(i);
+                row.iter_mut().for_each(|value| *value /= scale);
+            }
         }
         let observed = values.iter().filter(|value| !value.is_nan()).count();
         let sizeable = |value: &f64| value.abs() > 0.0;
@@ -38,12 +49,22 @@ impl Table {
         let typical = median_magnitude(values.iter().copied().filter(sizeable).step_by(step));
         let unit = unit_scale(typical);
         values.iter_mut().for_each(|value| *value *= unit);
-        Ok(Self { rows, columns, values, observed, unit, typical: typical * unit })
+        Ok(Self { rows, columns, values, observed, sizes, unit, typical: typical * unit })
     }
 
     /// An array laid out like the data, as a matrix.
     pub fn view<'a>(&self, values: &'a [f64]) -> MatRef<'a, f64> {
         MatRef::from_row_major_slice(values, self.rows, self.columns)
+    }
+
+    /// The places of at least `count` evenly spaced entries of a row, or of all. Each row's start differs.
+    pub fn row(&self, row: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
+        spaced(row, self.columns, count).map(move |j| row * self.columns + j)
+    }
+
+    /// The same for a column.
+    pub fn column(&self, column: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
+        spaced(column, self.rows, count).map(move |i| i * self.columns + column)
     }
 
     /// The share of entries that are observed.
@@ -62,27 +83,52 @@ impl Table {
     }
 }
 
+fn spaced(line: usize, length: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
+    let step = (length / count).max(1);
+    (line % step..length).step_by(step)
+}
+
 /// A count of the observed entries that differ from a fit.
 pub(super) struct Tally {
     pub differing: usize,
-    /// The first "row" or "column" in which most do, with its number.
+    /// The first "row" or "column" in which so many do that another fit of the same rank might
+    /// agree with as many, with its number.
     pub outvoted: Option<(&'static str, usize)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Votes {
+    differing: usize,
+    observed: usize,
 }
 
 impl Tally {
     /// `differs` takes an entry and the one in its place in `other`.
-    pub fn new(table: &Table, other: &[f64], differs: impl Fn(f64, f64) -> bool) -> Self {
-        let (mut by_column, mut by_row) = (vec![0; table.columns], vec![0; table.rows]);
+    pub fn new(
+        table: &Table,
+        rank: usize,
+        other: &[f64],
+        differs: impl Fn(f64, f64) -> bool,
+    ) -> Self {
+        let (mut by_column, mut by_row) =
+            (vec![Votes::default(); table.columns], vec![Votes::default(); table.rows]);
         let rows = table.values.chunks_exact(table.columns).zip(other.chunks_exact(table.columns));
         for ((values, others), row) in rows.zip(&mut by_row) {
             for ((&value, &other), column) in values.iter().zip(others).zip(&mut by_column) {
-                let vote = 2 * i64::from(differs(value, other)) - i64::from(!value.is_nan());
-                (*row, *column) = (*row + vote, *column + vote);
+                for line in [&mut *row, column] {
+                    line.differing += usize::from(differs(value, other));
+                    line.observed += usize::from(!value.is_nan());
+                }
             }
         }
-        let first = |name, votes: &[i64]| Some((name, votes.iter().position(|&sum| sum > 0)?));
+        // Two fits can share `rank` − 1 entries of a line, so the sound ones must lead by `rank`.
+        let first = |name, lines: &[Votes]| {
+            let unsure =
+                |line: &Votes| line.differing > 0 && 2 * line.differing + rank > line.observed;
+            Some((name, lines.iter().position(unsure)?))
+        };
         Self {
-            differing: (by_row.iter().sum::<i64>() + table.observed as i64) as usize / 2,
+            differing: by_row.iter().map(|row| row.differing).sum(),
             outvoted: first("row", &by_row).or(first("column", &by_column)),
         }
     }
@@ -91,6 +137,13 @@ impl Tally {
 pub(super) fn read_row(data: Matrix<'_>, row: usize, unlisted: Unlisted, out: &mut [f64]) {
     out.fill(if unlisted == Unlisted::Missing { f64::NAN } else { 0.0 });
     data.row(row).for_each(|(j, value)| out[j] = value);
+}
+
+/// The median of the values that are not NaN, or 0.
+pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.filter(|x| !x.is_nan()).collect();
+    let middle = values.len() / 2;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
 }
 
 /// The median magnitude of the values that are not NaN, or 0.

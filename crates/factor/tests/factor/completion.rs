@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use rankwise_core::{Csr, Error, Persist, Progress, Status, stream};
 use rankwise_factor::{Completion, CompletionMethod, CompletionModel};
-use rankwise_linalg::{Mat, mat, orthonormal_basis, product, singular_values, svd};
+use rankwise_linalg::{Mat, mat, orthonormal_basis, product, pseudo_inverse, singular_values, svd};
 use rankwise_testkit::{Takes, battery, with_threads};
 
 pub fn normal(rows: usize, columns: usize, seed: u64) -> Mat<f64> {
@@ -175,6 +175,58 @@ fn columns_in_other_units_are_each_filled_better_than_by_their_mean() {
 }
 
 #[test]
+fn gaps_in_a_tall_table_are_filled_nearly_as_by_the_true_conditional_mean() {
+    // The last is long enough to be judged by a sample of its rows.
+    for (rows, columns) in [(300, 4), (600, 12), (30_000, 5)] {
+        let mixing = planted(columns, columns, columns, 10.0);
+        let covariance = product(mixing.transpose(), mixing.as_ref());
+        let truth = product(normal(rows, columns, 4).as_ref(), mixing.as_ref());
+        let data = sampled(&truth, 0.9);
+        let mut ideal = truth.clone();
+        for i in 0..rows {
+            let seen = Vec::from_iter((0..columns).filter(|&j| !data[(i, j)].is_nan()));
+            let mut weights = Mat::zeros(seen.len(), 1);
+            if !seen.is_empty() {
+                let block =
+                    Mat::from_fn(seen.len(), seen.len(), |a, b| covariance[(seen[a], seen[b])]);
+                let values = Mat::from_fn(seen.len(), 1, |a, _| truth[(i, seen[a])]);
+                weights =
+                    product(pseudo_inverse(block.as_ref()).unwrap().as_ref(), values.as_ref());
+            }
+            for j in 0..columns {
+                ideal[(i, j)] =
+                    (0..seen.len()).map(|a| covariance[(j, seen[a])] * weights[(a, 0)]).sum();
+            }
+        }
+        let fit = with_threads(1, || Completion::new().fit(&data).unwrap());
+        let (model, filled) = (&fit.model, fit.model.transform(&data).unwrap());
+        assert!(
+            model.is_gaussian() && fit.report.warnings.iter().all(|w| w.contains("no observed"))
+        );
+        let ratio = relative_error(&filled, &truth) / relative_error(&ideal, &truth);
+        assert!(ratio < 1.05, "{rows} × {columns}: {ratio}");
+        let folded = predictions(&model.fold_in(&data).unwrap());
+        assert!(relative_error(&folded, &predictions(model)) < 1e-8);
+        let whole = product(model.row_factors(), model.column_factors().transpose());
+        let values = singular_values(whole.as_ref()).unwrap();
+        assert!(
+            model.singular_values().iter().zip(values).all(|(a, b)| (a / b - 1.0).abs() < 1e-8)
+        );
+        assert_eq!(&with_threads(3, || Completion::new().fit(&data).unwrap().model), model);
+        assert_eq!(&CompletionModel::from_parts(&model.to_parts()).unwrap(), model);
+    }
+}
+
+#[test]
+fn a_penalised_fit_to_few_entries_is_no_cause_for_a_warning() {
+    let data = sampled(&(planted(300, 200, 3, 2.0) + normal(300, 200, 4) * 0.5), 0.12);
+    let fit = Completion::new().rank(30).penalty(3.0).fit(&data).unwrap();
+    assert!(fit.model.rank() * 450 > fit.model.observed());
+    assert_eq!(fit.report.warnings, [""; 0]);
+    assert_eq!(Completion::new().rank(30).fit(&data).unwrap().report.warnings, [""; 0]);
+}
+
+#[test]
 fn only_the_ends_of_a_scale_bound_the_predictions() {
     let taste = planted(100, 80, 2, 1.0);
     let ratings = Mat::from_fn(100, 80, |i, j| (3.0 + 1.5 * taste[(i, j)]).round().clamp(1.0, 5.0));
@@ -305,7 +357,8 @@ fn warnings_and_errors() {
     let vast = Csr::from_rows(u32::MAX as usize, [[(0, 1.0)], [(9, 2.0)]]).unwrap();
     let new = Completion::new;
     let outcomes = [
-        ("too few", new().rank(3).fit(&sampled(&truth, 0.1))),
+        ("too few", new().rank(3).penalty(0.0).fit(&sampled(&truth, 0.1))),
+        ("far too few", new().rank(3).fit(&sampled(&truth, 0.05))),
         ("thin lines", new().rank(3).fit(&thin)),
         ("two blocks", new().rank(3).penalty(0.1).fit(&blocks)),
         ("noise", new().fit(&normal(100, 60, 0))),

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rand::RngExt;
 use rankwise_core::{Csr, Error, Persist, Status, stream};
 use rankwise_factor::{RobustPca, RobustPcaModel, Unlisted};
-use rankwise_linalg::{Mat, mat};
+use rankwise_linalg::{Mat, mat, product};
 use rankwise_testkit::{Takes, battery, with_threads};
 
 use crate::completion::{awkward_tables, listed, normal, planted, relative_error, sampled};
@@ -76,6 +76,67 @@ fn dense_noise_adds_no_rank_and_stays_out_of_the_sparse_part() {
         assert!(relative_error(&model.low_rank(), &truth) < 1.2 * least);
         assert!((model.corrupted_share() - 0.1).abs() < 0.01);
     }
+}
+
+/// A change of units, from a row, a column and a value to another value.
+type Units = fn(usize, usize, f64) -> f64;
+
+const UNITS: [(&str, Units); 5] = [
+    ("columns", |_, j, x| x * 10f64.powi(j as i32 % 7 - 3)),
+    ("rows", |i, _, x| x * 10f64.powi(i as i32 % 5 - 2)),
+    ("common offset", |_, _, x| x + 1e5),
+    ("one offset", |_, j, x| x + if j == 2 { 1e4 } else { 0.0 }),
+    ("offsets and scales", |_, j, x| (x + 20.0) * 10f64.powi(j as i32 % 4)),
+];
+
+#[test]
+fn errors_are_found_whatever_the_units_and_offsets() {
+    let truth = planted(240, 30, 3, 2.0);
+    let gross = errors(&truth, 0.03, 30.0);
+    for noise in [0.0, 0.05] {
+        let table = &truth + &gross + normal(240, 30, 4) * noise;
+        for (name, units) in UNITS {
+            let data = Mat::from_fn(240, 30, |i, j| units(i, j, table[(i, j)]));
+            let fit = RobustPca::new().fit(&data).unwrap();
+            let (model, case) = (fit.model, format!("{name}, noise {noise}"));
+            assert!(model.column_scales().is_some() && model.rank() <= 4, "{case}");
+            assert_eq!(fit.report.warnings, [""; 0], "{case}");
+            let flags = support(model.sparse()).into_iter().zip(support(gross.as_ref()));
+            assert!(flags.clone().all(|(found, planted)| found || !planted), "{case}");
+            assert!(flags.filter(|&(found, planted)| found && !planted).count() < 40, "{case}");
+            for found in [model.low_rank(), model.transform(&data).unwrap()] {
+                let plain = |i, j| {
+                    (found[(i, j)] - units(i, j, 0.0)) / (units(i, j, 1.0) - units(i, j, 0.0))
+                };
+                let error = relative_error(&Mat::from_fn(240, 30, plain), &truth);
+                assert!(error < 1e-5 + 0.5 * noise, "{case}: {error:e}");
+            }
+            assert_eq!(RobustPcaModel::from_parts(&model.to_parts()), Ok(model));
+        }
+    }
+}
+
+#[test]
+fn an_even_fit_and_the_pursuit_alone_keep_the_units_given() {
+    let table = planted(80, 30, 1, 1.0) + normal(80, 30, 4) * 0.05;
+    assert_eq!(RobustPca::new().fit(&table).unwrap().model.column_scales(), None);
+    let unlike = Mat::from_fn(80, 30, |i, j| UNITS[0].1(i, j, table[(i, j)]));
+    assert_eq!(RobustPca::new().refit(false).fit(&unlike).unwrap().model.column_scales(), None);
+}
+
+#[test]
+fn small_splits_are_mostly_exact_and_otherwise_warned_of() {
+    let mut missed = 0;
+    for seed in 0..60 {
+        let truth = product(normal(20, 2, seed).as_ref(), normal(2, 10, 100 + seed).as_ref());
+        let mut random = stream(seed, 0);
+        let error = |_, _| f64::from(random.random_bool(0.05)) * random.random_range(-10.0..10.0);
+        let fit = RobustPca::new().fit(&(&truth + Mat::from_fn(20, 10, error))).unwrap();
+        let exact = relative_error(&fit.model.low_rank(), &truth) < 1e-5;
+        assert!(exact || !fit.report.warnings.is_empty(), "seed {seed}");
+        missed += usize::from(!exact);
+    }
+    assert!(missed <= 5, "{missed} missed");
 }
 
 #[test]
@@ -173,10 +234,13 @@ fn warnings_and_errors() {
     let truth = planted(120, 100, 2, 1.0);
     let mut spoilt = truth.clone();
     spoilt.row_mut(6).copy_from(normal(1, 100, 0).row(0) * 1e4);
+    let mut apart = planted(30, 10, 2, 1.0);
+    apart.col_mut(4).copy_from(normal(30, 1, 0).col(0));
     let vast = Csr::from_rows(u32::MAX as usize, (0..1000).map(|j| [(j, 1.0)])).unwrap();
     let new = RobustPca::new;
     let outcomes = [
         ("spoilt row", new().fit(&spoilt)),
+        ("a column apart", new().fit(&apart)),
         ("no structure", new().refit(false).fit(&normal(20, 20, 0))),
         ("cut short", new().max_iterations(1).fit(&truth)),
         ("all missing", new().fit(&mat![[f64::NAN]])),
