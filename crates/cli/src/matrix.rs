@@ -97,6 +97,26 @@ impl Data {
         self.file.format == Format::Triplets
     }
 
+    /// A method's warning, in which each "row 3" or "column 3" has become a name, if there are names.
+    pub fn rename(&self, warning: &str) -> String {
+        let mut names: Option<&[String]> = None;
+        let words = warning.split(' ').map(|word| {
+            let number = word.trim_end_matches([',', ';', ':', '.']);
+            let name =
+                names.and_then(|names| names.get(number.parse::<usize>().ok()?.checked_sub(1)?));
+            names = match word {
+                "row" => self.file.names.rows.as_deref(),
+                "column" => self.file.names.columns.as_deref(),
+                _ => None,
+            };
+            match name.filter(|name| !name.is_empty()) {
+                Some(name) => format!("{name:?}{}", &word[number.len()..]),
+                None => word.into(),
+            }
+        });
+        Vec::from_iter(words).join(" ")
+    }
+
     /// A method's error, with the place in the file's own terms.
     pub fn explain(&self, error: Error) -> anyhow::Error {
         match error {

@@ -12,6 +12,7 @@ use rankwise_linalg::{Mat, MatRef};
 use rankwise_text::{Vectorizer, Vocabulary, excerpt};
 
 use crate::corpus::{CorpusInput, Counted};
+use crate::input::Layout;
 use crate::options::count;
 use crate::outputs::{Clock, Outputs, Presentation, copy_row, numbered};
 use crate::progress::Spinner;
@@ -74,7 +75,10 @@ impl Search {
         let mut clock = Clock::start();
         let (index, texts, report) = if is_model(file.path) {
             ensure!(
-                self.k.is_none() && self.rules == TextRules::default(),
+                self.k.is_none()
+                    && self.rules == TextRules::default()
+                    && self.corpus.text.is_none()
+                    && *file.layout == Layout::default(),
                 "{} is an index, whose dimensions and words are fixed; drop the options that set them",
                 file.name()
             );
@@ -93,6 +97,10 @@ impl Search {
                 summary
                     .warnings
                     .push("the query lies outside the index; a larger -k may take it in".into());
+            }
+            match &self.like {
+                Some(document) => summary.figure("like", "Like", document.as_str()),
+                None => summary.figure("query", "Query", self.query.join(" ")),
             }
             summary.tables = vec![index.table(&matches, texts.as_deref())];
         }

@@ -2,6 +2,7 @@
 
 use clap::{Arg, Args, ValueEnum};
 use rankwise_factor::{self as factor, Completion, CompletionMethod, LowRank, Unmixing};
+use rankwise_io::Values;
 
 use super::fit::Job;
 use crate::matrix::{Data, Gaps};
@@ -61,6 +62,12 @@ impl Absence {
 
     /// Triplets are as often ratings as counts, so the user hears which they were taken for.
     fn warning(&self, data: &Data) -> Option<String> {
+        if self.is_missing() && matches!(data.file.values, Values::Dense { .. }) {
+            return Some(
+                "this file lists every entry, so --unlisted changes nothing; its zeros are zeros"
+                    .into(),
+            );
+        }
         let text = "pairs that are not listed count as zeros; if they are unknown, give --unlisted missing";
         (self.unlisted.is_none() && data.is_triplets()).then(|| text.into())
     }

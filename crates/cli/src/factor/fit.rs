@@ -92,8 +92,10 @@ impl Job {
         }
 
         let spinner = Spinner::new("fitting");
-        let Fit { model, report } = fit(&data, &spinner).map_err(|error| data.explain(error))?;
+        let Fit { model, mut report } =
+            fit(&data, &spinner).map_err(|error| data.explain(error))?;
         clock.lap("fit");
+        report.warnings.iter_mut().for_each(|warning| *warning = data.rename(warning));
         let plots = self.presentation.report.is_some();
         let answer = (plots || rows.is_some()).then(|| model.fitted_rows(matrix));
         let answer = answer.transpose().map_err(|error| data.explain(error))?;

@@ -7,7 +7,8 @@ use rankwise_factor::CompletionModel;
 use rankwise_io::{PairOptions, RowNames, Rows, read_pairs};
 use rankwise_linalg::{MatRef, Norm};
 
-use super::saved::{Origin, Request};
+use super::Picture;
+use super::saved::{NOTHING_WRITTEN, Origin, Request};
 use crate::matrix::Gaps;
 use crate::outputs::Clock;
 
@@ -19,8 +20,10 @@ pub fn predict(
 ) -> anyhow::Result<()> {
     let given = request.table.options(request.input, Gaps::default());
     anyhow::ensure!(
-        given.vocabulary.is_none() && given.row_names.is_none(),
-        "--vocab and --row-names do not apply to pairs"
+        given.vocabulary.is_none()
+            && given.row_names.is_none()
+            && *request.picture == Picture::default(),
+        "--vocab, --row-names and --image do not apply to pairs"
     );
     let (mut known, mut headers) =
         (origin.names.clone(), origin.headers.each_ref().map(Option::as_deref));
@@ -60,6 +63,8 @@ pub fn predict(
         let rmse =
             norm.filter(|_| !errors.is_empty()).map(|norm| norm / (errors.len() as f64).sqrt());
         summary.figure("rmse", "RMSE", rmse);
+    } else if request.outputs.rows.is_none() {
+        summary.warnings.push(NOTHING_WRITTEN.into());
     }
     if unseen > 0 {
         summary.warnings.push(format!(

@@ -14,6 +14,8 @@ use crate::matrix::{Data, TableOptions};
 use crate::outputs::{Clock, Outputs};
 use crate::progress::Spinner;
 
+pub(super) const NOTHING_WRITTEN: &str = "nothing was written; give --out FILE";
+
 const HEADERS: [&str; 2] = ["row_header", "column_header"];
 
 /// What a model file says of the input that the model was fitted to.
@@ -122,6 +124,19 @@ impl<M: Model> Saved for Loaded<M> {
         options.format = options.format.or(origin.triplets.then_some(Format::Triplets));
         options.wanted_columns = origin.names.columns.clone().unwrap_or_default();
         let mut data = Data::read(request.input, &options)?;
+        // Numbered ids would match, and give nonsense.
+        if let [Some(rows), Some(columns)] = &origin.headers
+            && data.is_triplets()
+            && rows != columns
+            && data.file.row_header.as_ref() == Some(columns)
+            && data.file.column_header.as_ref() == Some(rows)
+        {
+            let verb = if options.transpose { "drop" } else { "give" };
+            anyhow::bail!(
+                "{}: the model has {rows:?} in rows and {columns:?} in columns, and this file the reverse; {verb} --transpose",
+                request.input.name()
+            );
+        }
         data.file.align_columns(&options.wanted_columns, model.shape().1)?;
         clock.lap("read");
         let (shape, spinner) = (data.matrix().shape(), Spinner::new("applying the model"));
@@ -138,7 +153,7 @@ impl<M: Model> Saved for Loaded<M> {
             Summary { title: format!("{title}, applied to new rows"), plots, ..Summary::default() };
         summary.figure("rows", "Rows", shape.0);
         if request.outputs.rows.is_none() && request.outputs.presentation.report.is_none() {
-            summary.warnings.push("nothing was written; give --out FILE".into());
+            summary.warnings.push(NOTHING_WRITTEN.into());
         }
         drop(spinner);
         answer::write(request.outputs, summary, || model.to_parts(), (&data, Some(&answer)), clock)

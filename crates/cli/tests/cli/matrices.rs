@@ -202,6 +202,78 @@ fn held_out_ratings_are_predicted_and_unseen_ids_get_the_biases() {
 }
 
 #[test]
+fn the_fixtures_need_no_warning() {
+    let folder = Folder::new();
+    for command in ["pca spectra.csv --save model.npz", "apply model.npz spectra.csv --out a.csv"] {
+        assert_eq!(folder.json(command)["warnings"], json!([]), "{command}");
+    }
+    assert!(folder.ok("svd ratings.csv --format triplets").contains("of an 80 × 50 matrix"));
+}
+
+#[test]
+fn a_header_of_numbers_is_known_again_or_doubted_aloud() {
+    let folder = Folder::new();
+    folder.write("table.csv", "5,3,9\n4,1,7\n2,8,6\n");
+    folder.ok("svd table.csv --header --save model.npz");
+    let applied = folder.json("apply model.npz table.csv --out rows.csv");
+    assert_eq!((&applied["rows"], &applied["warnings"]), (&json!(2), &json!([])));
+    for narrow in ["0\n1.5\n2.5\n", "0,1\n1.5,2.5\n3.5,4.0\n"] {
+        folder.write("pandas.csv", narrow);
+        assert!(folder.json("svd pandas.csv")["warnings"].to_string().contains("give --header"));
+    }
+}
+
+#[test]
+fn a_column_of_keys_names_the_rows() {
+    let folder = Folder::new();
+    for (header, width) in [("patient_id", 2), ("userId", 2), ("row", 2), ("acid", 3), ("LIPID", 3)]
+    {
+        folder.write("table.csv", format!("{header},a,b\n1001,1,2\n1002,3,5\n1007,2,2\n"));
+        assert_eq!(folder.json("pca table.csv")["shape"], json!([3, width]), "{header}");
+    }
+}
+
+#[test]
+fn ids_that_went_through_floating_point_keep_their_order() {
+    let folder = Folder::new();
+    folder.write("ids.txt", "1.000000000000000000e+01 1.0 3\n2.000000000000000000e+00 1 4\n");
+    folder.ok("complete ids.txt --format triplets --out filled.csv");
+    assert_eq!(numbers(&folder.text("filled.csv")), [[2.0, 4.0], [10.0, 3.0]]);
+}
+
+#[test]
+fn pairs_are_found_by_their_headers() {
+    let folder = Folder::new();
+    folder.ok("complete ratings.csv --format triplets --save model.npz");
+    let predicted = |pairs: &str| {
+        folder.write("pairs.csv", pairs);
+        folder.ok("apply model.npz pairs.csv --out predictions.csv");
+        folder.text("predictions.csv")
+    };
+    let plain = predicted("u01,i02\nu03,i04\n");
+    assert!(folder.json("apply model.npz pairs.csv")["warnings"].to_string().contains("--out"));
+    for pairs in [
+        "id,user,item\n1,u01,i02\n2,u03,i04\n",
+        "item,user,remark\ni02,u01,new\ni04,u03,old\n",
+        "Wanted,\nuser,item\nu01,i02\nu03,i04\n",
+    ] {
+        assert_eq!(predicted(pairs), plain, "{pairs}");
+    }
+}
+
+#[test]
+fn warnings_use_the_names_in_the_file() {
+    let folder = Folder::new();
+    let cell =
+        |i, j, product: usize| if i == 3 || j == 5 { String::new() } else { product.to_string() };
+    folder.write("gaps.csv", products(cell));
+    let warnings = |command| folder.json(command)["warnings"].to_string().replace("\\\"", "'");
+    let named = warnings("complete gaps.csv");
+    assert!(named.contains("row 'r3'") && named.contains("column 'c5'"), "{named}");
+    assert!(warnings("nmf gaps.csv -k 1 --unlisted missing").contains("changes nothing"));
+}
+
+#[test]
 fn images_are_drawn_for_columns_or_for_rows() {
     let folder = Folder::new();
     for command in ["nmf -k 3 --image 1x41", "unmix -k 3 --image 9x10", "robust-pca --image 9x10"] {
@@ -216,6 +288,9 @@ fn errors_name_the_place_in_the_file() {
     folder.ok("pca spectra.csv -k 2 --save pca.npz");
     folder.ok("complete spectra.csv -k 2 --save completion.npz");
     folder.write("negative.csv", "My table\nname,a,b\nx,1,2\ny,3,-4\n");
+    folder.write("ids.csv", "user,item,rating\n1,1,5\n1,2,3\n2,1,4\n");
+    folder.write("swapped.csv", "item,user,rating\n2,1,3\n");
+    folder.ok("svd ids.csv --format triplets --save ids.npz");
     folder.write("gap.csv", "a,b\n1,2\n3,NA\n");
     folder.write("infinite.csv", "1,2\ninf,4\n5,6\n");
     folder.write("twice.csv", "ann,tea,1\nbob,tea,-2\nann,tea,3\n");
@@ -249,5 +324,8 @@ fn errors_name_the_place_in_the_file() {
         "apply pca.npz spectra.csv --top 3",
         "apply pca.npz spectra.csv --fold-in",
         "apply completion.npz once.csv",
+        "apply completion.npz once.csv --format triplets --image 1x41 --report page.html",
+        "apply pca.npz spectra.csv --transpose",
+        "apply ids.npz swapped.csv",
     ]));
 }

@@ -31,6 +31,7 @@ fn unknown_words_are_named_and_match_nothing() {
     let folder = Folder::new();
     folder.write("few.txt", "red apples\ngreen pears\n\nred cars\n");
     let some = folder.json("search few.txt pears zebra");
+    assert_eq!(some["query"], "pears zebra");
     assert_eq!(some["matches"][0]["text"], "green pears");
     assert!(some["warnings"].to_string().contains("zebra"));
     let none = folder.json("search few.txt zebra");
@@ -48,6 +49,7 @@ fn errors_name_their_cause() {
         "search themes.jsonl",
         "search themes.jsonl moon -k 501",
         "search index.npz moon -k 3",
+        "search index.npz moon --transpose",
         "search index.npz --like 501",
         "search svd.npz moon",
         "search bare.ldac moon",

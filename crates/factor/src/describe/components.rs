@@ -42,8 +42,9 @@ impl<'a> Components<'a> {
         if self.words().is_some() && (columns > LISTED.0 || k > LISTED.1) {
             let meaning = "The columns of most weight; a minus marks a negative one.";
             let lists = self.weights.row_iter().map(|weights| {
+                // A browser would break the line after a hyphen.
                 let signed =
-                    |j| format!("{}{}", if weights[j] < 0.0 { "-" } else { "" }, self.column(j));
+                    |j| format!("{}{}", if weights[j] < 0.0 { "−" } else { "" }, self.column(j));
                 leading(weights, LEADING.0).into_iter().map(signed).collect()
             });
             figures.push((Column::new("leading", "Leading columns", meaning), lists.collect()));

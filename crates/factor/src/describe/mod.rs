@@ -45,7 +45,7 @@ impl Default for Description<'_> {
 impl Description<'_> {
     /// A summary with what every model reports. `title` is followed by the matrix's shape.
     fn start(&self, title: &str, (rows, columns): (usize, usize)) -> Summary {
-        let title = format!("{title} of a {rows} × {columns} matrix");
+        let title = format!("{title} of {} {rows} × {columns} matrix", article(rows));
         let mut summary = Summary { title, ..Summary::default() };
         summary.detail("shape", Value::from_iter([rows, columns]));
         summary
@@ -99,6 +99,13 @@ fn spectrum(title: &str, caption: &str, label: &str, values: &[f64]) -> Plot {
         y: axis_for(label, values),
         traces: vec![Trace::numbered("", Mark::Line, values.iter().copied())],
     })
+}
+
+/// "An" before a number that is spoken from "eight", "eleven" or "eighteen".
+fn article(number: usize) -> &'static str {
+    let digits = number.to_string();
+    let lead = &digits[..(digits.len() - 1) % 3 + 1];
+    if lead.starts_with('8') || matches!(lead, "11" | "18") { "an" } else { "a" }
 }
 
 fn counted(count: usize, noun: &str) -> String {

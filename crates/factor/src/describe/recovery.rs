@@ -58,10 +58,14 @@ impl Describe for RobustPcaModel {
             summary.tables.push(largest_errors(self, description));
         }
         description.finish(summary, "Relative residual", || {
-            let mut plots = vec![
-                heat_map("The low-rank part", shape, description, |i, j| low_rank(self, i, j)),
-                heat_map("The sparse part", shape, description, |i, j| self.sparse()[(i, j)]),
-            ];
+            let mut plots = vec![heat_map("The low-rank part", shape, description, |i, j| {
+                low_rank(self, i, j)
+            })];
+            if self.corrupted() > 0 {
+                plots.push(heat_map("The sparse part", shape, description, |i, j| {
+                    self.sparse()[(i, j)]
+                }));
+            }
             plots.extend(directions(values, self.v(), description));
             plots
         })

@@ -23,7 +23,13 @@ impl MatrixFile {
     fn align(&mut self, names: &[String], width: usize, notes: &mut Vec<String>) -> Outcome<()> {
         let columns = self.values.shape().1;
         let sources = match &self.names.columns {
-            Some(own) if !names.is_empty() => by_name(own, names, self.origin.open_names, notes)?,
+            Some(own) if !names.is_empty() => by_name(own, names, self.origin.open_names, notes)
+                .map_err(|mut problem| {
+                    if self.names.rows.as_deref() == Some(names) {
+                        problem.cause += self.turning_hint();
+                    }
+                    problem
+                })?,
             _ => self.by_position(width, !names.is_empty(), notes)?,
         };
         if !sources.iter().copied().eq((0..columns).map(Some)) {
@@ -36,6 +42,13 @@ impl MatrixFile {
         Ok(())
     }
 
+    fn turning_hint(&self) -> &'static str {
+        match self.origin.transposed {
+            false => "; if the observations are in columns, give --transpose",
+            true => "; if the observations are in rows, drop --transpose",
+        }
+    }
+
     fn by_position(
         &self,
         width: usize,
@@ -46,10 +59,11 @@ impl MatrixFile {
         let open_ended =
             self.format == Format::Ldac && !self.origin.open_names && !self.origin.transposed;
         if columns > width || (columns < width && !open_ended) {
-            let hint = match (rows == width, self.origin.transposed) {
-                (true, false) => "; if the observations are in columns, give --transpose",
-                (true, true) => "; if the observations are in rows, drop --transpose",
-                (false, _) => "",
+            let can_skip = columns > width && self.format.is_table() && !self.origin.transposed;
+            let hint = match (rows == width, can_skip) {
+                (true, _) => self.turning_hint(),
+                (false, true) => "; leave the others out with --skip",
+                (false, false) => "",
             };
             refuse!("it has {}, but the model has {width}{hint}", counted(columns, "column"));
         }

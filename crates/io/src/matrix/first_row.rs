@@ -4,13 +4,16 @@ use std::ops::RangeInclusive;
 
 use crate::error::{Outcome, Problem, quoted};
 use crate::input::{Kind, starts_like_number};
-use crate::table::{FirstRow, Row};
+use crate::table::{FirstRow, Row, tidy};
 
 const YEARS: RangeInclusive<f64> = 1800.0..=2200.0;
 
 /// So many numbers are rarely evenly spaced by chance, and so many rarely in order.
 const EVEN_RUN: usize = 5;
 const ORDERED_RUN: usize = 9;
+
+/// So many numbers rarely repeat a known header by chance.
+const KNOWN_RUN: usize = 3;
 
 /// So many numbers with a decimal mark, and none without, were written by a program.
 const PRINTED_NUMBERS: usize = 20;
@@ -25,8 +28,19 @@ enum Likeness {
     Strong,
 }
 
-pub(super) fn is_header(first: &FirstRow, notes: &mut Vec<String>) -> Outcome<bool> {
+/// `known` is the header that a model was fitted with, or empty.
+pub(super) fn is_header(
+    first: &FirstRow,
+    known: &[String],
+    notes: &mut Vec<String>,
+) -> Outcome<bool> {
     let FirstRow { row, below, numeric, wordy } = *first;
+    let mut cells = row.filled();
+    if known.len() >= KNOWN_RUN
+        && known.iter().all(|name| cells.any(|(_, cell)| tidy(cell) == name))
+    {
+        return Ok(true);
+    }
     let is_numeric = |column: usize| numeric.get(column) != Some(&false);
     let (mut words, mut columns, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     for (column, kind) in row.kinds().filter(|&(column, _)| is_numeric(column)) {
@@ -63,6 +77,10 @@ pub(super) fn is_header(first: &FirstRow, notes: &mut Vec<String>) -> Outcome<bo
         }
         None => likeness == Likeness::Strong,
     };
+    let heads_names = is_unnamed || !is_numeric(corner) || !words.is_empty();
+    if likeness == Likeness::Strong && heads_names && is_run(&labels) {
+        return Ok(true);
+    }
     let line = row.line;
     if is_header {
         notes.push(format!(
@@ -88,7 +106,7 @@ pub(super) fn ambiguous(row: &Row, word: &str) -> Problem {
 
 /// `labels` are the numbers of `row`, in `columns`.
 fn likeness(row: &Row, columns: &[usize], labels: &[f64], below: &[Row]) -> Likeness {
-    if labels.len() < 2 || !is_ordered(labels) {
+    if (labels.len() < 2 && labels != [0.0]) || !is_ordered(labels) {
         return Likeness::None;
     }
     let rows = below.iter().map(|row| columns.iter().map(|&column| row.cell(column)));
@@ -102,17 +120,17 @@ fn likeness(row: &Row, columns: &[usize], labels: &[f64], below: &[Row]) -> Like
     let is_mostly =
         |test: fn(&f64) -> bool| 2 * data.iter().copied().filter(test).count() > data.len();
     let others_are_ordered = 2 * rows.iter().filter(|row| is_ordered(row)).count() > rows.len();
-    let is_even = labels.len() > 2 && labels.array_windows().all(|[a, b, c]| c - b == b - a);
-    let is_run = labels.len() >= if is_even { EVEN_RUN } else { ORDERED_RUN };
 
     let is_year = |number: &f64| YEARS.contains(number) && number.fract() == 0.0;
     let are_years = labels.iter().all(is_year) && !is_mostly(is_year);
 
     let has_mark = |cell: &str| cell.contains(['.', ',']);
-    let numbers_columns =
-        is_numbering(labels) && !columns.iter().any(|&column| has_mark(row.cell(column)));
+    let is_bare = !columns.iter().any(|&column| has_mark(row.cell(column)));
+    let numbers_columns = is_numbering(labels) && is_bare;
     let is_pandas = numbers_columns && labels[0] == 0.0 && labels.len() > 2;
-    let above_printed = data.len() >= PRINTED_NUMBERS && cells.clone().all(has_mark);
+    let above_marks = cells.clone().all(has_mark);
+    let above_printed = above_marks && data.len() >= PRINTED_NUMBERS;
+    let may_be_pandas = is_bare && above_marks && counts_up(labels, 0.0);
     let is_mirrored = rows.iter().zip(&labels[1..]).all(|(row, label)| row.first() == Some(label));
     let above_wholes = labels.len() >= ORDERED_RUN && !others_are_ordered && !is_mirrored;
     let are_positions = (numbers_columns && above_printed)
@@ -120,13 +138,16 @@ fn likeness(row: &Row, columns: &[usize], labels: &[f64], below: &[Row]) -> Like
 
     // Such as wavelengths above reflectances: past the data by more than its whole range.
     let (least, most) = data.iter().fold((data[0], data[0]), |(a, b), &c| (a.min(c), b.max(c)));
-    let stands_apart = (is_even || labels.len() >= EVEN_RUN)
+    let stands_apart = (is_even(labels) || labels.len() >= EVEN_RUN)
         && rows.len() > 2
         && labels.iter().all(|number| number - most > most - least);
 
     if are_years || are_positions || (stands_apart && !others_are_ordered) {
         Likeness::Strong
-    } else if stands_apart || (!others_are_ordered && (is_pandas || is_run)) {
+    } else if stands_apart
+        || may_be_pandas
+        || (!others_are_ordered && (is_pandas || is_run(labels)))
+    {
         Likeness::Weak
     } else {
         Likeness::None
@@ -140,6 +161,15 @@ pub(super) fn counts_up(numbers: &[f64], start: f64) -> bool {
 
 fn is_numbering(numbers: &[f64]) -> bool {
     numbers.len() > 1 && (counts_up(numbers, 0.0) || counts_up(numbers, 1.0))
+}
+
+fn is_even(numbers: &[f64]) -> bool {
+    numbers.len() > 2 && numbers.array_windows().all(|[a, b, c]| c - b == b - a)
+}
+
+/// Whether numbers that are in order are too many to be so by chance.
+fn is_run(numbers: &[f64]) -> bool {
+    numbers.len() >= if is_even(numbers) { EVEN_RUN } else { ORDERED_RUN }
 }
 
 fn is_ordered(numbers: &[f64]) -> bool {

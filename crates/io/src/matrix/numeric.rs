@@ -54,7 +54,8 @@ pub(super) fn read_table(
     notes: &mut Vec<String>,
 ) -> Outcome<MatrixFile> {
     let text = GridText::read(source, format == Format::Xlsx, notes)?;
-    let grid = text.grid(options.header, notes, is_header)?;
+    let known = if options.transpose { &[][..] } else { &options.wanted_columns };
+    let grid = text.grid(options.header, notes, |first, notes| is_header(first, known, notes))?;
     let roles = roles(&grid, options, notes)?;
     let mut columns: Vec<_> =
         (0..grid.width).filter(|&column| roles[column] == Role::Values).collect();

@@ -26,7 +26,7 @@ pub struct PairOptions<'a> {
     /// The ids that the model knows.
     pub known_ids: Option<&'a Names>,
     /// The headers of the row ids and column ids in the file that the model was fitted to. Columns
-    /// that bear them in the other order are swapped.
+    /// that bear them are taken, wherever they stand.
     pub known_headers: [Option<&'a str>; 2],
 }
 
@@ -62,11 +62,12 @@ fn read(path: &Path, options: &PairOptions, notes: &mut Vec<String>) -> Outcome<
     }
     let text = GridText::read(Source::open(path)?, format == Format::Xlsx, notes)?;
     let grid = text.grid(options.header, notes, |first, notes| is_header(first, options, notes))?;
-    let mut fields = Fields::find(&grid, options.skip_columns, 2, notes)?;
-    let [first, second] = fields.ids.map(|column| grid.name(column));
-    if options.are_headers([second, first]) && !options.are_headers([first, second]) {
-        fields.ids.reverse();
-    }
+    let columns = grid.columns(options.skip_columns, &mut Vec::new())?;
+    let fields =
+        match options.find_headers(columns.iter().map(|&column| (column, grid.name(column)))) {
+            Some(ids) => Fields::around(ids, &grid, columns, notes),
+            None => Fields::find(&grid, options.skip_columns, 2, notes)?,
+        };
     let mut pairs = grid.with_decimal(
         options.decimal_comma,
         fields.value.as_slice(),
@@ -90,11 +91,17 @@ fn read(path: &Path, options: &PairOptions, notes: &mut Vec<String>) -> Outcome<
 }
 
 impl PairOptions<'_> {
-    fn are_headers(&self, names: [&str; 2]) -> bool {
-        let is = |known: Option<&str>, name| {
-            known.is_some_and(|known| Field::new(known, "--header").is(name))
+    /// The columns that bear the two known headers.
+    fn find_headers<'n>(
+        &self,
+        names: impl Iterator<Item = (usize, &'n str)> + Clone,
+    ) -> Option<[usize; 2]> {
+        let find = |known: Option<&str>, taken| {
+            let field = Field::new(known?, "--header");
+            Some(names.clone().find(|&(column, name)| Some(column) != taken && field.is(name))?.0)
         };
-        is(self.known_headers[0], names[0]) && is(self.known_headers[1], names[1])
+        let row = find(self.known_headers[0], None)?;
+        Some([row, find(self.known_headers[1], Some(row))?])
     }
 
     fn knows_an_id(&self, row: &Row) -> bool {
@@ -110,11 +117,8 @@ fn ids<'r>(row: &'r Row) -> [&'r str; 2] {
 }
 
 fn is_header(first: &FirstRow, options: &PairOptions, notes: &mut Vec<String>) -> Outcome<bool> {
-    let [row, column] = ids(first.row);
-    if options.are_headers([row, column])
-        || options.are_headers([column, row])
-        || shows_header(first)?
-    {
+    let names = first.row.filled().map(|(column, cell)| (column, tidy(cell)));
+    if options.find_headers(names).is_some() || shows_header(first)? {
         return Ok(true);
     } else if options.knows_an_id(first.row) {
         return Ok(false);

@@ -88,6 +88,28 @@ impl Fields {
         Ok(Self { ids: [columns[0], columns[1]], value: columns.get(2).copied() })
     }
 
+    /// The ids in the columns `ids`, and the values in the next column of numbers, if there is one.
+    pub fn around(
+        ids: [usize; 2],
+        grid: &Grid,
+        mut columns: Vec<usize>,
+        notes: &mut Vec<String>,
+    ) -> Self {
+        columns.retain(|&column| {
+            !ids.contains(&column) && !grid.seems_blank(column) && !grid.is_unnamed_index(column)
+        });
+        let value = columns.iter().copied().find(|&column| {
+            let (numbers, texts) = grid.tally(column);
+            column > ids[0].max(ids[1]) && numbers >= texts
+        });
+        columns.retain(|&column| Some(column) != value);
+        if let Some(&first) = columns.first() {
+            let count = counted(columns.len(), "column");
+            notes.push(format!("ignored {count}, starting at {}", grid.describe(first)));
+        }
+        Self { ids, value }
+    }
+
     /// Hands all records to `merge`, in order.
     pub fn read(
         &self,
@@ -115,7 +137,7 @@ impl Fields {
                                 "{} is empty, but it must hold an id",
                                 grid.describe(column)
                             ),
-                            id => ids.push(Id::new(id)),
+                            id => ids.push(Id::new(whole_float(id).as_deref().unwrap_or(id))),
                         },
                     }
                 } else {
@@ -129,6 +151,16 @@ impl Fields {
             },
         )
     }
+}
+
+/// The digits of a whole number that went through floating point, as `7.0` from pandas or
+/// `7.000000000000000000e+00` from `numpy.savetxt`. `7.000` may be seven thousand, and is left alone.
+fn whole_float(id: &str) -> Option<String> {
+    const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let (_, fraction) = id.split_once('.')?;
+    let is_printed = fraction == "0" || fraction == "000000" || fraction.contains("e+");
+    let number: f64 = is_printed.then(|| id.parse().ok())??;
+    (number.fract() == 0.0 && number.abs() < LARGEST_EXACT).then(|| number.to_string())
 }
 
 /// Whether the first row of records is plainly a header. An id may be any text, so only an empty

@@ -75,7 +75,7 @@ fn names_rows(grid: &Grid, column: usize, notes: &mut Vec<String>) -> bool {
             taken(&format!(", though it holds {}", quoted(doubtful)));
         }
         return true;
-    } else if Field::ID.is(grid.name(column)) {
+    } else if Field::ID.is(grid.name(column)) || holds_keys(grid, column) {
         taken("");
         return true;
     }
@@ -86,6 +86,18 @@ fn names_rows(grid: &Grid, column: usize, notes: &mut Vec<String>) -> bool {
         notes.push(format!("took {column} as data; if it only numbers the rows, give --row-names"));
     }
     false
+}
+
+/// Whether a column has a header such as `user_id` or `userId`, or one that `--out` gives to names,
+/// and whole numbers that all differ.
+fn holds_keys(grid: &Grid, column: usize) -> bool {
+    let (name, mut seen) = (grid.name(column), HashSet::new());
+    let lower = name.to_lowercase();
+    let in_camel_case = name.strip_suffix("Id").or(name.strip_suffix("ID"));
+    let is_key = matches!(lower.as_str(), "row" | "document" | "index")
+        || lower.strip_suffix("id").is_some_and(|stem| stem.ends_with(['_', ' ', '.', '-']))
+        || in_camel_case.is_some_and(|stem| stem.ends_with(char::is_lowercase));
+    is_key && grid.column(column).all(|cell| cell.parse::<u64>().is_ok() && seen.insert(cell))
 }
 
 /// Whether a column's sample counts up by one from `start`.

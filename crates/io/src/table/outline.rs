@@ -63,7 +63,8 @@ impl<'r, 'a> Outline<'r, 'a> {
         let index = header.unwrap_or_else(|| {
             let first =
                 self.rows.iter().position(|row| self.tally(row).0 > 0 && !self.is_prose(row));
-            let first = first.or_else(|| self.rows.iter().position(|row| row.width == self.width));
+            let is_full = |row: &Row| row.width == self.width && self.spans(row);
+            let first = first.or_else(|| self.rows.iter().position(is_full));
             self.climb(first.unwrap_or(0), |row| self.spans(row))
         });
         let (row, below) = (&self.rows[index], &self.rows[index + 1..]);
