@@ -117,3 +117,15 @@ fn shares_sent_to_standard_output_stand_alone() {
     folder.ok("topics themes.jsonl -k 8 --out shares.csv");
     assert_eq!(folder.ok("topics themes.jsonl -k 8 --out /dev/stdout"), folder.text("shares.csv"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn what_follows_in_redirected_output_does_not_overwrite_the_rows() {
+    let folder = Folder::new();
+    folder.ok("svd spectra.csv --out rows.csv");
+    let script = "(\"$0\" svd spectra.csv --out /dev/stdout; echo end) > both.txt";
+    let mut shell = assert_cmd::Command::new("sh");
+    shell.current_dir(folder.path("")).args(["-c", script, env!("CARGO_BIN_EXE_rankwise")]);
+    shell.assert().success();
+    assert_eq!(folder.text("both.txt"), folder.text("rows.csv") + "end\n");
+}

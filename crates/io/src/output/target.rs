@@ -83,6 +83,12 @@ impl Target {
                 fill(&mut file)?;
                 file.commit()
             }),
+            // Opened anew, a redirected file would have an offset of its own, and the shell's next
+            // command would write over the result.
+            Self::Stream(path) if is_standard_output(path) => {
+                let mut out = io::stdout();
+                fill(&mut out).and_then(|()| out.flush())
+            }
             Self::Stream(path) => {
                 OpenOptions::new().append(true).open(path).and_then(|mut file| fill(&mut file))
             }
