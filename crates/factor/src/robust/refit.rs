@@ -10,8 +10,14 @@ use super::table::{NORMAL_MEDIAN, Table, median_magnitude, total};
 /// A residual of more standard deviations than this is a gross error.
 pub(super) const GROSS: f64 = 3.5;
 
+/// The leverage above which a row or column decides its own fit.
+pub(super) const ALONE: f64 = 0.95;
+
 /// With noise, a change this small a part of it is no change.
 const WITHIN_NOISE: f64 = 5e-3;
+
+/// After this many steps with no fall in the noise, entries at the threshold are only going in and out.
+const CYCLE: usize = 50;
 
 pub(super) struct Refit<'a> {
     pub table: &'a Table,
@@ -47,9 +53,10 @@ impl Refit<'_> {
         let stride = table.density().recip().min(1.5);
         let edge = stride * table.density().sqrt() * noise_edge(table.rows, table.columns);
         let (mut last, mut settled) = (f64::INFINITY, true);
+        let mut lowest = (f64::INFINITY, 0);
         loop {
             self.observer.step("refitting", report.iterations, self.stop.max_iterations)?;
-            let [squares, admitted] = self.admit(work, level, widest, stride);
+            let [squares, admitted] = self.admit(subspace, work, level, widest, stride);
             let spare = admitted - table.freedom(subspace.rank()) as f64;
             let noise = (squares / spare.max(0.2 * admitted).max(1.0)).sqrt();
             let before = subspace.clone();
@@ -64,7 +71,11 @@ impl Refit<'_> {
 
             let exact = level <= floor;
             let steady = noise > 0.98 * level && (noise / last - 1.0).abs() < WITHIN_NOISE;
-            let done = exact || (settled && steady && change < WITHIN_NOISE * noise);
+            if noise < (1.0 - WITHIN_NOISE) * lowest.0 {
+                lowest = (noise, report.iterations);
+            }
+            let cycling = noise > 0.9 * level && report.iterations > lowest.1 + CYCLE;
+            let done = exact || cycling || (settled && steady && change < WITHIN_NOISE * noise);
             if let Some(status) =
                 self.stop.status(report.iterations, if done { 0.0 } else { f64::MAX })
             {
@@ -82,16 +93,29 @@ impl Refit<'_> {
 
     /// Moves the low-rank matrix in `work` towards the entries that are not gross errors. Returns the
     /// sum of their squared residuals, and their number.
-    fn admit(&self, work: &mut [f64], level: f64, widest: f64, stride: f64) -> [f64; 2] {
+    fn admit(
+        &self,
+        fit: &Subspace,
+        work: &mut [f64],
+        level: f64,
+        widest: f64,
+        stride: f64,
+    ) -> [f64; 2] {
         let table @ Table { rows, columns, values, .. } = self.table;
         // A row or column that fits badly as a whole is judged by its own spread, or it would be shut
         // out for good.
+        let long = *rows >= Table::GLANCE;
         let residual = |at: usize| values[at] - work[at];
         let limit = |spread: f64| GROSS * spread.min(widest).max(level);
         let lines = |count: usize| (0..count).into_par_iter().with_min_len(512);
         let row_limit = |i| limit(median_magnitude(table.row(i, Table::GLANCE).map(residual)));
-        let column_limit =
-            |j| limit(median_magnitude(table.column(j, Table::GLANCE).map(residual)));
+        // The rest of a row says little of an entry in a column of high leverage, so once left
+        // out it would seem gross whatever its value. A short column's leverage may be an error's.
+        let column_limit = |j| {
+            let leverage = if long { fit.right().row(j).squared_norm_l2().min(ALONE) } else { 0.0 };
+            let spread = median_magnitude(table.column(j, Table::GLANCE).map(residual));
+            limit(spread).max(GROSS * level / (1.0 - leverage).sqrt())
+        };
         let by_row: Vec<f64> = lines(*rows).map(row_limit).collect();
         let by_column: Vec<f64> = lines(*columns).map(column_limit).collect();
         let share = self.table.share();

@@ -3,7 +3,7 @@
 use rankwise_core::{Observer, Report, Result, Status, StopRule};
 
 use super::pursuit::Pursuit;
-use super::refit::{GROSS, Refit, most_components};
+use super::refit::{ALONE, GROSS, Refit, most_components};
 use super::subspace::Subspace;
 use super::table::{Table, Tally};
 
@@ -15,9 +15,6 @@ const SHORT: usize = 100;
 
 /// Noise of up to this multiple of another fit's is as much as chance explains in a small table.
 const AS_CLOSE: f64 = 1.5;
-
-/// The leverage above which a row or column decides its own fit.
-const ALONE: f64 = 0.95;
 
 /// A table's low-rank part, in the table's units.
 pub(super) struct Split {

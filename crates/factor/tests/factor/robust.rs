@@ -125,6 +125,14 @@ fn an_even_fit_and_the_pursuit_alone_keep_the_units_given() {
 }
 
 #[test]
+fn a_column_that_varies_on_its_own_is_not_taken_for_errors() {
+    let mut table = planted(400, 12, 2, 1.0) + normal(400, 12, 4) * 0.2;
+    table.col_mut(4).copy_from(normal(400, 1, 5).col(0));
+    let model = RobustPca::new().fit(&table).unwrap().model;
+    assert!(model.sparse().col(4).iter().filter(|&&error| error != 0.0).count() <= 1);
+}
+
+#[test]
 fn small_splits_are_mostly_exact_and_otherwise_warned_of() {
     let mut missed = 0;
     for seed in 0..60 {
