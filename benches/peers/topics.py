@@ -8,12 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from common import read_uci, timed
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -26,24 +27,12 @@ class Result(NamedTuple):
     topics: NDArray[np.float64]
 
 
-def read_uci(path: str) -> sparse.csr_array:
-    documents, words, _ = np.loadtxt(path, dtype=np.int64, max_rows=3)
-    row, column, count = np.loadtxt(path, dtype=np.int64, skiprows=3).T
-    return sparse.csr_array((count, (row - 1, column - 1)), shape=(documents, words))
-
-
 def token_lists(counts: sparse.csr_array) -> Iterator[list[str]]:
     """Yield each document that has words, as its word numbers."""
     for start, end in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
         if end > start:
             words = np.repeat(counts.indices[start:end], counts.data[start:end])
             yield [str(word) for word in words]
-
-
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def with_unseen_words(topics: NDArray[np.float64]) -> NDArray[np.float64]:

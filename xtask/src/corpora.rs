@@ -49,7 +49,7 @@ impl Data {
         Ok(present)
     }
 
-    fn folder(&self) -> PathBuf {
+    pub fn folder(&self) -> PathBuf {
         self.data.clone().unwrap_or_else(|| root().join("../shared/data"))
     }
 

@@ -3,6 +3,7 @@
 mod bench;
 mod corpora;
 mod fixtures;
+mod matrices;
 mod programs;
 mod tidy;
 mod validate;

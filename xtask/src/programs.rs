@@ -1,7 +1,7 @@
 //! Running other programs: Cargo, our own command, and Python.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -74,4 +74,14 @@ pub fn python(requirements: &str) -> anyhow::Result<PathBuf> {
         Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r"]).arg(requirements),
     )?;
     Ok(python)
+}
+
+/// A script of benches/peers/, with this many threads for its linear algebra.
+pub fn script(python: &Path, name: &str, threads: usize) -> Command {
+    let mut command = Command::new(python);
+    command.arg("-B").arg(root().join("benches/peers").join(name));
+    // These would pin NumPy to older instructions.
+    command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
+    command.env("OPENBLAS_NUM_THREADS", threads.to_string());
+    command
 }

@@ -1,5 +1,7 @@
 //! `cargo xtask bench`. Each suite prints its tables and puts them into docs/benchmarks.md.
 
+mod matrices;
+mod memory;
 mod peers;
 mod scale;
 mod topics;
@@ -31,6 +33,8 @@ enum Suite {
     Topics,
     /// Whole commands, from start to exit
     Commands,
+    /// Matrix factorisations beside their peers, and their memory
+    Matrices,
     /// Planted corpora of up to a million documents
     Scale,
     /// Each crate's criterion benchmarks
@@ -42,13 +46,12 @@ impl Bench {
         let all = <Suite as clap::ValueEnum>::value_variants();
         for suite in if self.suites.is_empty() { all } else { &self.suites } {
             match suite {
-                Suite::Topics | Suite::Commands if !self.data.is_present()? => {
-                    anyhow::bail!(
-                        "this suite needs the real corpora; name their folder with --data"
-                    )
+                Suite::Topics | Suite::Commands | Suite::Matrices if !self.data.is_present()? => {
+                    anyhow::bail!("this suite needs the real data; name its folder with --data")
                 }
                 Suite::Topics => topics::beside_peers(&self.data, self.threads)?,
                 Suite::Commands => topics::whole_commands(&self.data, self.threads)?,
+                Suite::Matrices => matrices::run(&self.data, self.threads)?,
                 Suite::Scale => scale::run(self.threads)?,
                 Suite::Crates => criterion(self.threads)?,
             }
@@ -66,7 +69,7 @@ fn criterion(threads: usize) -> anyhow::Result<()> {
     let row = |line: &str| {
         let (name, time) = line.strip_prefix("test ")?.split_once(" ... bench:")?;
         let nanoseconds: f64 = time.split_whitespace().next()?.replace(',', "").parse().ok()?;
-        Some(format!("{name} | {:.2} ms", nanoseconds / 1e6))
+        Some(format!("{name} | {:.3} ms", nanoseconds / 1e6))
     };
     publish("crates", "Benchmark | Median", &printed.lines().filter_map(row).collect::<Vec<_>>())
 }

@@ -6,8 +6,8 @@ use std::process::Command;
 use anyhow::Context;
 
 use crate::corpora::Split;
-use crate::programs::{Run, measure, output, python};
-use crate::{root, scratch};
+use crate::programs::{Run, measure, output, python, script};
+use crate::scratch;
 
 pub struct Peers {
     pub python: PathBuf,
@@ -47,16 +47,12 @@ impl Peers {
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let path =
             std::iter::once(self.mallet.join("bin")).chain(std::env::split_paths(&inherited));
-        let mut command = Command::new(&self.python);
-        command.arg(root().join("benches/peers/topics.py")).arg(tool).args([train, topics]);
+        // The tools that use NumPy spread their work over processes.
+        let mut command = script(&self.python, "topics.py", 1);
+        command.arg(tool).args([train, topics]);
         command
             .args([k.to_string(), self.threads.to_string()])
             .env("PATH", std::env::join_paths(path)?);
-        // These pin NumPy to older instructions. The tools that use it spread work over processes.
-        command
-            .env_remove("OPENBLAS_CORETYPE")
-            .env_remove("OPENBLAS_L2_SIZE")
-            .env("OPENBLAS_NUM_THREADS", "1");
         measure(&mut command)
     }
 }

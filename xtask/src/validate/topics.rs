@@ -1,4 +1,4 @@
-//! Results on real data, held against figures that come from outside Rankwise.
+//! Topic models.
 
 use std::collections::HashMap;
 use std::fs;
@@ -7,35 +7,15 @@ use std::process::Command;
 
 use anyhow::Context;
 
+use super::Checks;
 use crate::corpora::Data;
-use crate::programs::{Run, measure, python, rankwise};
+use crate::programs::{Run, measure};
 use crate::scratch;
 
-#[derive(Default)]
-struct Checks {
-    passed: usize,
-    failed: usize,
-}
-
-impl Checks {
-    fn check(&mut self, passed: bool, claim: std::fmt::Arguments<'_>) {
-        println!("{} {claim}", if passed { "ok  " } else { "FAIL" });
-        *if passed { &mut self.passed } else { &mut self.failed } += 1;
-    }
-}
-
-pub fn run(data: &Data) -> anyhow::Result<()> {
-    if !data.is_present()? {
-        println!("validation skipped: there is no real data; name its folder with --data");
-        return Ok(());
-    }
-    let (program, mut checks) = (rankwise()?, Checks::default());
-    published_sizes(data, &program, &mut checks)?;
-    held_out_scores(data, &program, &mut checks)?;
-    raw_posts(data, &program, &mut checks)?;
-    println!("validate: {} passed, {} failed", checks.passed, checks.failed);
-    anyhow::ensure!(checks.failed == 0, "validation failed");
-    Ok(())
+pub fn run(data: &Data, program: &Path, python: &Path, checks: &mut Checks) -> anyhow::Result<()> {
+    published_sizes(data, program, checks)?;
+    held_out_scores(data, program, python, checks)?;
+    raw_posts(data, program, checks)
 }
 
 fn topics(
@@ -69,8 +49,13 @@ fn published_sizes(data: &Data, program: &Path, checks: &mut Checks) -> anyhow::
 
 /// On 20 Newsgroups the bounds are about MALLET's scores after 1,000 sweeps. On AP and KOS they are
 /// tomotopy's perplexity after 300, and its NPMI less 0.02.
-fn held_out_scores(data: &Data, program: &Path, checks: &mut Checks) -> anyhow::Result<()> {
-    let (python, model) = (python("scorer.txt")?, scratch("model.npz")?);
+fn held_out_scores(
+    data: &Data,
+    program: &Path,
+    python: &Path,
+    checks: &mut Checks,
+) -> anyhow::Result<()> {
+    let model = scratch("model.npz")?;
     let (newsgroups, [ap, kos]) = (data.newsgroups(), data.news_and_blogs()?);
     for (split, k, perplexity, npmi) in [
         (&newsgroups, 20, 2290.0, 0.30),
@@ -81,7 +66,7 @@ fn held_out_scores(data: &Data, program: &Path, checks: &mut Checks) -> anyhow::
         (&kos, 100, 1561.0, 0.177),
     ] {
         topics(program, &split.train, k, &[&"--save", &model])?;
-        let score = data.score(&python, &model, split)?;
+        let score = data.score(python, &model, split)?;
         checks.check(
             score.perplexity <= perplexity && score.npmi >= npmi,
             format_args!(

@@ -1,0 +1,33 @@
+//! Results on real data, held against figures that come from outside Rankwise.
+
+mod matrices;
+mod topics;
+
+use crate::corpora::Data;
+use crate::programs::{python, rankwise};
+
+#[derive(Default)]
+struct Checks {
+    passed: usize,
+    failed: usize,
+}
+
+impl Checks {
+    fn check(&mut self, passed: bool, claim: std::fmt::Arguments<'_>) {
+        println!("{} {claim}", if passed { "ok  " } else { "FAIL" });
+        *if passed { &mut self.passed } else { &mut self.failed } += 1;
+    }
+}
+
+pub fn run(data: &Data) -> anyhow::Result<()> {
+    if !data.is_present()? {
+        println!("validation skipped: there is no real data; name its folder with --data");
+        return Ok(());
+    }
+    let (program, python, mut checks) = (rankwise()?, python("scorer.txt")?, Checks::default());
+    topics::run(data, &program, &python, &mut checks)?;
+    matrices::run(data, &program, &python, &mut checks)?;
+    println!("validate: {} passed, {} failed", checks.passed, checks.failed);
+    anyhow::ensure!(checks.failed == 0, "validation failed");
+    Ok(())
+}
