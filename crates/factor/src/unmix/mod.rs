@@ -13,16 +13,13 @@ use crate::input::{Accepts, check_k};
 use corners::{Cloud, Corner};
 use flat::Flat;
 pub use model::UnmixingModel;
-use outliers::{Screened, screen};
+use outliers::{GAP, Screened, screen};
 use subspace::{Subspace, WeighedRows};
 
 const ACCEPTS: Accepts = Accepts { method: "unmixing", missing: false, negative: true };
 
 /// A spread below this part of the data's size is rounding.
 const ROUNDING: f64 = 1e-11;
-
-/// Rows have scales of their own if they stray from a flat by this many times the noise.
-const SCALED: f64 = 5.0;
 
 /// Finds k endmembers, the rows of `E`, and abundances `A ≥ 0` with `X ≈ AE`, on the assumption that
 /// each endmember occurs nearly pure in some row of the n × d matrix `X`.
@@ -67,8 +64,9 @@ impl<'a> Unmixing<'a> {
     /// Whether each row's abundances sum to 1, or are only nonnegative.
     ///
     /// By default they sum to 1 unless the rows plainly have scales of their own, which no such
-    /// abundances could fit: they stray from the best flat by over five times the noise. The report
-    /// then says so. With k = d the noise cannot be measured, and k rows must generate the rest exactly.
+    /// abundances could fit: they stray from the best flat by over twice the noise, or up to five times
+    /// in a small matrix. The report then says so. With k = d the noise cannot be measured, and k rows
+    /// must generate the rest exactly.
     pub fn sum_to_one(self, sum_to_one: bool) -> Self {
         Self { sum_to_one: Some(sum_to_one), ..self }
     }
@@ -138,7 +136,10 @@ impl<'a> Unmixing<'a> {
             self.keep_outliers || (subspace.next_value == Some(0.0) && self.sum_to_one.is_none());
         let flat = screen(inliers.clone(), keep, |kept| Flat::fit(coordinates, kept))?;
         let scaled = match subspace.next_value {
-            Some(noise) => flat.fit.thickness() > SCALED * noise,
+            Some(noise) => {
+                flat.fit.thickness()
+                    > beyond_noise(flat.inliers.len(), rows.width(), self.k) * noise
+            }
             // With no dimension left to show the noise, only an exact fit is evidence.
             None => {
                 flat.fit.thickness() > 0.0
@@ -179,6 +180,13 @@ struct Selection {
     corners: Vec<Corner>,
     outliers: Vec<usize>,
     sum_to_one: bool,
+}
+
+/// How many times the next singular value a flat's thickness must be to be more than noise. Noise
+/// alone makes the two about equal, less surely the fewer numbers are left to show it.
+fn beyond_noise(n: usize, d: usize, k: usize) -> f64 {
+    let spare = n.saturating_sub(k) as f64 * (d - k) as f64;
+    (GAP + 10.0 / spare.sqrt()).min(5.0)
 }
 
 /// The value that this share of `values` does not exceed. There must be one.

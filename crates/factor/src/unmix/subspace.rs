@@ -51,6 +51,10 @@ impl<'a> WeighedRows<'a> {
         Ok(Some(Self { data, scale, lengths, long: long / typical }))
     }
 
+    pub fn width(&self) -> usize {
+        self.data.shape().1
+    }
+
     pub fn nonzero(&self) -> Vec<usize> {
         (0..self.lengths.len()).filter(|&i| self.lengths[i] > 0.0).collect()
     }

@@ -136,6 +136,27 @@ fn dark_noisy_rows_do_not_become_endmembers() {
 }
 
 #[test]
+fn scales_are_noticed_under_strong_noise() {
+    for (most, noise) in [(1.2, 0.1), (1.7, 0.2)] {
+        let scene = Scene::new(3000, 100, 5, 0.5, 4).scaled(most).noisy(noise);
+        let model = scene.fit();
+        let forced = Unmixing::new(5).sum_to_one(true).fit(&scene.data).unwrap().model;
+        assert!(!model.sums_to_one());
+        assert!(scene.angle(model.endmembers()) < scene.angle(forced.endmembers()));
+    }
+}
+
+#[test]
+fn noise_alone_is_not_taken_for_scales() {
+    for (n, d, k) in [(20, 10, 3), (30, 7, 5), (300, 6, 5), (40, 300, 6)] {
+        for seed in 0..20 {
+            let scene = Scene::new(n, d, k, 1.0, seed).noisy(0.01);
+            assert!(scene.fit().sums_to_one(), "{n} × {d}, seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn outliers_are_set_aside() {
     for (n, d, k, count) in [(30, 20, 3, 2), (100, 30, 5, 8), (2000, 40, 4, 5), (2000, 40, 4, 200)]
     {
