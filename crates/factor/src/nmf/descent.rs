@@ -134,7 +134,7 @@ impl<'a> Descent<'a> {
                 && (plain || done.is_multiple_of(WINDOW))
                 && self.revive(best, &mut w, &mut ahead_h);
             plain |= reviving;
-            copy(&ahead_h, &mut h);
+            swap(&mut ahead_h, &mut h);
             let penalties = self.charges.on(Side::Rows, &w, &h);
             updater.improve(self.problem, Side::Rows, &h, &mut w, &penalties);
             extrapolate(

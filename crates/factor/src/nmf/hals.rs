@@ -1,23 +1,40 @@
 //! Hierarchical alternating least squares: coordinate descent on lines that share one Gram matrix,
 //! a line in each SIMD lane.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use rankwise_linalg::simd::{Isa, Kernel, Lanes};
-use rankwise_linalg::{Mat, MatMut};
+use rankwise_linalg::{Mat, MatMut, MatRef, product};
 
 use super::bands::{TASK_WORK, even_bands, for_bands};
 use super::penalty::Penalty;
-use super::real::{Real, column_mut, gram};
+use super::real::{Real, column, column_mut, gram};
 
 /// Vectors of lines taken together, to hide the latency of a sum.
 const TILE: usize = 4;
 
-/// Improves `moving` for `fixed`. `targets` is the product of the data, which has `stored` entries,
-/// with `fixed`. It returns the new loss less half the data's sum of squares.
+/// The sweeps that cost about half of what the rest of an update does, which for a line is a
+/// multiplication per entry and component, and the moving of its components through memory.
+pub(super) fn worthwhile_sweeps(entries_per_line: usize, k: usize) -> usize {
+    ((entries_per_line + 100) / (2 * k)).clamp(2, 12)
+}
+
+/// Sweeps of coordinate descent on `‖data − moving · fixedᵀ‖` over `moving ≥ 0`.
+pub(crate) fn improve_unpenalised(
+    data: MatRef<'_, f64>,
+    fixed: &Mat<f64>,
+    sweeps: usize,
+    moving: &mut Mat<f64>,
+) {
+    let penalties = vec![Penalty::default(); fixed.ncols()];
+    improve(fixed, &product(data, fixed.as_ref()), sweeps, moving, &penalties);
+}
+
+/// Improves `moving` for `fixed`. `targets` is the product of the data with `fixed`. It returns the
+/// new loss less half the data's sum of squares.
 pub(super) fn improve<T: Real>(
     fixed: &Mat<T>,
     targets: &Mat<T>,
-    stored: usize,
+    sweeps: usize,
     moving: &mut Mat<T>,
     penalties: &[Penalty],
 ) -> f64 {
@@ -28,9 +45,6 @@ pub(super) fn improve<T: Real>(
     let steps = Vec::from_iter((0..k).map(|a| {
         (gram[(a, a)] > T::TINY * T::TINY).then(|| T::of((gram[(a, a)] + penalties[a].l2).recip()))
     }));
-    // Sweeps may cost about half of what the rest of the update does, which for a line is a
-    // multiplication per entry and component, and the moving of its components through memory.
-    let sweeps = ((stored / lines + 100) / (2 * k)).clamp(2, 12);
     let length = (4 * TASK_WORK / (sweeps * k * k)).max(1).next_multiple_of(64);
     let losses =
         for_bands(moving.as_mut(), &Vec::from_iter(even_bands(lines, length)), |band, moving| {
@@ -63,11 +77,8 @@ impl<T: Real> Kernel for Sweeps<'_, T> {
         let mut loss = 0.0;
         for tile in even_bands(lines, size_of_val(&blank) / size_of::<T>()) {
             for a in 0..k {
-                (values[a], targets[a]) = (blank, blank);
-                cast_slice_mut(&mut values[a])[..tile.len()]
-                    .copy_from_slice(&column_mut(self.moving.as_mut(), a)[tile.clone()]);
-                cast_slice_mut(&mut targets[a])[..tile.len()]
-                    .copy_from_slice(&self.targets.col_as_slice(a)[self.first..][tile.clone()]);
+                load(&mut values[a], &column(self.moving.as_ref(), a)[tile.clone()]);
+                load(&mut targets[a], &self.targets.col_as_slice(a)[self.first..][tile.clone()]);
             }
             let mut losses = blank;
             for _ in 0..self.sweeps {
@@ -76,8 +87,7 @@ impl<T: Real> Kernel for Sweeps<'_, T> {
             loss +=
                 cast_slice::<_, T>(&losses)[..tile.len()].iter().map(|&x| x.into()).sum::<f64>();
             for (a, values) in values.iter().enumerate() {
-                column_mut(self.moving.as_mut(), a)[tile.clone()]
-                    .copy_from_slice(&cast_slice(values)[..tile.len()]);
+                store(values, &mut column_mut(self.moving.as_mut(), a)[tile.clone()]);
             }
         }
         loss
@@ -110,6 +120,28 @@ impl<T: Real> Sweeps<'_, T> {
             }
         }
         losses
+    }
+}
+
+/// Fills a tile, with zeros past the last line. A whole tile has a fixed length, so its copy needs
+/// no call.
+#[inline(always)]
+fn load<T: Real, V: Pod>(tile: &mut [V; TILE], lines: &[T]) {
+    let lanes = cast_slice_mut(tile);
+    if lanes.len() == lines.len() {
+        return lanes.copy_from_slice(lines);
+    }
+    lanes.fill(T::of(0.0));
+    lanes[..lines.len()].copy_from_slice(lines);
+}
+
+/// The reverse of [`load`].
+#[inline(always)]
+fn store<T: Real, V: Pod>(tile: &[V; TILE], lines: &mut [T]) {
+    let lanes = cast_slice(tile);
+    match lines.get_mut(..lanes.len()) {
+        Some(whole) => whole.copy_from_slice(lanes),
+        None => lines.iter_mut().zip(lanes).for_each(|(to, from)| *to = *from),
     }
 }
 

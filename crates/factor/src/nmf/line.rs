@@ -2,6 +2,8 @@
 //! matrix. Stored entries lie along the SIMD lanes. Zeros that are not stored enter through sums
 //! over the whole factor, from which the stored entries are taken away.
 
+use std::iter::once;
+
 use bytemuck::cast_slice_mut;
 use rankwise_linalg::simd::{Lanes, Rows};
 use rankwise_linalg::{Mat, Matrix};
@@ -33,7 +35,7 @@ impl<T: Real> Basis<T> {
         Self {
             k,
             loss,
-            entries: if dense { by_columns(fixed) } else { by_rows(fixed) },
+            entries: if dense { by_columns(fixed) } else { by_rows(fixed.as_ref()) },
             implicit_zeros: problem.implicit_zeros(),
             gram: if loss == Loss::Frobenius { gram(fixed) } else { Mat::new() },
             totals: (0..k).map(total).collect(),
@@ -160,9 +162,11 @@ impl<'a, T: Real, S: Lanes> Line<'a, T, S> {
         self.fitted.fill(T::splat(simd, T::of(T::TINY)));
         let mut used = (0..codes.len()).filter(|&a| codes[a] > 0.0);
         while let Some(first) = used.next() {
-            let group = [Some(first), used.next(), used.next(), used.next()];
-            let [a, b, c, d] = group.map(|a| self.component(a.unwrap_or(first)));
-            let weights = group.map(|a| T::of(a.map_or(0.0, |a| codes[a])));
+            let (mut terms, mut weights) = ([self.component(first); 4], [T::of(0.0); 4]);
+            for (i, a) in once(first).chain(used.by_ref().take(3)).enumerate() {
+                (terms[i], weights[i]) = (self.component(a), T::of(codes[a]));
+            }
+            let [a, b, c, d] = terms;
             for (fitted, ((&a, &b), (&c, &d))) in
                 self.fitted.iter_mut().zip(a.iter().zip(b).zip(c.iter().zip(d)))
             {
@@ -246,9 +250,14 @@ impl<'a, T: Real, S: Lanes> Line<'a, T, S> {
     #[inline(always)]
     fn sweep_divergence(&mut self, codes: &mut [f64], penalties: &[Penalty]) {
         let mut pending = (0, 0.0);
+        self.set_ratios();
         for (a, (code, &Penalty { l1, l2 })) in codes.iter_mut().zip(penalties).enumerate() {
-            let moments = self.moments(pending, self.component(a));
             let cost = self.total(a) + l1 + l2 * *code;
+            // Most zeros stay, which their slope at the start of the sweep shows without a division.
+            if *code == 0.0 && dot::<T, S>(self.simd, self.spare, self.component(a)) <= cost {
+                continue;
+            }
+            let moments = self.moments(pending, self.component(a));
             let slope = cost - moments.first;
             let change = if moments.second <= 0.0 || cost <= 0.0 {
                 -*code

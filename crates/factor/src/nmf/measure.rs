@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use rankwise_linalg::simd::Rows;
-use rankwise_linalg::{Accum, Mat, Matrix, gram, multiply_serial};
+use rankwise_linalg::{Accum, Mat, Matrix, RowRef, gram, multiply_serial};
 
 use super::bands::for_bands;
 use super::line::inner;
@@ -32,14 +32,15 @@ impl Misfit {
             let mut record = |row, Sums { squares, divergence }| {
                 (sums[(row, 0)], sums[(row, 1)]) = (squares, divergence);
             };
-            match (problem.data.slice_rows(band), &sparse) {
-                (Matrix::Sparse(data), Some(model)) => {
+            match problem.data.slice_rows(band) {
+                Matrix::Sparse(data) => {
+                    let model = sparse.as_ref().expect("made for sparse data");
                     for (row, codes) in w.row_iter().enumerate() {
                         let codes = Vec::from_iter(codes.iter().copied());
                         record(row, model.row(problem, data.row(row), &codes));
                     }
                 }
-                (data, _) => {
+                Matrix::Dense(data) => {
                     let mut fitted = Mat::zeros(h.nrows(), w.nrows());
                     multiply_serial(
                         fitted.as_mut(),
@@ -49,10 +50,10 @@ impl Misfit {
                         1.0,
                     );
                     for row in 0..w.nrows() {
-                        let fitted = fitted.col_as_slice(row);
-                        let add =
-                            |sums: Sums, (j, x): (usize, f64)| sums.with(problem, x, fitted[j]);
-                        record(row, data.row(row).fold(Sums::default(), add));
+                        record(
+                            row,
+                            dense_row(problem, data.row(row), fitted.col_as_slice_mut(row)),
+                        );
                     }
                 }
             }
@@ -99,6 +100,23 @@ impl Sums {
     }
 }
 
+/// It uses `fitted` as scratch space.
+fn dense_row(problem: &Problem<'_>, values: RowRef<'_, f64>, fitted: &mut [f64]) -> Sums {
+    let pairs = values.iter().zip(&mut *fitted);
+    if problem.loss == Loss::KullbackLeibler {
+        return pairs.fold(Sums::default(), |sums, (&x, fitted)| sums.with(problem, x, *fitted));
+    }
+    // A fit that is nearly exact is measured at every iteration, so these loops are kept simple.
+    let excess = |(&x, fitted): (&f64, &mut f64)| {
+        *fitted = if x.is_nan() { 0.0 } else { *fitted - x * problem.unit };
+    };
+    match values.try_as_row_major() {
+        Some(values) => values.as_slice().iter().zip(&mut *fitted).for_each(excess),
+        None => pairs.for_each(excess),
+    }
+    Sums { squares: inner(fitted, fitted), divergence: 0.0 }
+}
+
 /// The components, with the sums over all columns from which those over unlisted zeros follow.
 struct SparseModel<'a> {
     h: &'a Mat<f64>,
@@ -115,7 +133,7 @@ impl<'a> SparseModel<'a> {
         let totals = (0..h.ncols()).map(total).collect();
         Self {
             h,
-            by_column: by_rows(h),
+            by_column: by_rows(h.as_ref()),
             gram: gram(h.as_ref()),
             totals,
             wide_gram: OnceLock::new(),

@@ -23,6 +23,7 @@ use rankwise_linalg::{Mat, Matrix};
 use crate::Unlisted;
 use crate::input::check_k;
 use descent::Descent;
+pub(crate) use hals::improve_unpenalised;
 pub use model::NmfModel;
 use penalty::{Charges, Penalties};
 use problem::{ACCEPTS, Problem};

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use rankwise_core::CsrView;
 use rankwise_linalg::simd::{Isa, Kernel, Lanes, Rows};
-use rankwise_linalg::{Mat, MatMut, MatRef, Matrix};
+use rankwise_linalg::{Mat, MatRef, Matrix};
 use rayon::prelude::*;
 
 use super::bands::{TASK_WORK, even_bands, for_bands, sparse_row_bands};
 use super::problem::{Problem, Side, scaled, scaled_transpose};
-use super::real::{Real, column_mut, load_rows, padded};
+use super::real::{Real, load_rows, padded, store_rows};
 
 /// Up to this many components, a general product would spend its time packing the data.
 const THIN: usize = 32;
@@ -119,7 +119,7 @@ impl<T: Real> Streamed<'_, T> {
                     from: by_column,
                     to: by_row,
                 });
-                write(by_row.flat(), by_row.stride(), out.as_mut().get_mut(block, ..));
+                store_rows(by_row.flat(), by_row.stride(), out.as_mut().get_mut(block, ..));
             }
         });
     }
@@ -146,16 +146,9 @@ impl<T: Real> Streamed<'_, T> {
                     let terms = &table.flat::<T>()[(band.start + block.start) * stride..];
                     sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum = *sum + term);
                 }
-                write(&sums, stride, out.as_mut().get_mut(block, ..));
+                store_rows(&sums, stride, out.as_mut().get_mut(block, ..));
             }
         });
-    }
-}
-
-fn write<T: Real>(rows: &[T], stride: usize, mut out: MatMut<'_, T>) {
-    for a in 0..out.ncols() {
-        let from = rows[a..].iter().step_by(stride);
-        column_mut(out.as_mut(), a).iter_mut().zip(from).for_each(|(to, from)| *to = *from);
     }
 }
 

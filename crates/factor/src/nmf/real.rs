@@ -212,10 +212,18 @@ pub(super) fn load_rows<T: Real>(rows: &mut Rows<T>, matrix: MatRef<'_, T>) {
     }
 }
 
+/// The reverse of [`load_rows`].
+pub(super) fn store_rows<T: Real>(rows: &[T], stride: usize, mut out: MatMut<'_, T>) {
+    for a in 0..out.ncols() {
+        let from = rows[a..].iter().step_by(stride);
+        column_mut(out.as_mut(), a).iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+    }
+}
+
 /// A copy whose rows are whole vectors, padded with zeros.
-pub(super) fn by_rows<T: Real>(matrix: &Mat<T>) -> Rows<T> {
+pub(super) fn by_rows<T: Real>(matrix: MatRef<'_, T>) -> Rows<T> {
     let mut rows = Rows::zeros(0, 0);
-    load_rows(&mut rows, matrix.as_ref());
+    load_rows(&mut rows, matrix);
     rows
 }
 

@@ -7,7 +7,7 @@ use rankwise_linalg::{Mat, Matrix};
 
 use super::bands::{TASK_WORK, even_bands, sparse_column_bands, sparse_row_bands};
 use super::problem::{Side, scaled, scaled_transpose};
-use super::real::{Real, zeros};
+use super::real::{Real, by_rows};
 
 /// The stored entries of one row or column, [`scaled`].
 #[derive(Clone, Copy)]
@@ -64,16 +64,9 @@ impl<'a, T: Real> Table<'a, T> {
                 }
             }
             (Self::Dense(copy), Side::Columns) => {
-                let mut columns = zeros(copy.ncols(), band.len());
-                for rows in even_bands(copy.ncols(), 64) {
-                    for (line, column) in band.clone().enumerate() {
-                        let to = columns.col_as_slice_mut(line)[rows.clone()].iter_mut();
-                        to.zip(copy.get(column, rows.clone()).iter())
-                            .for_each(|(to, from)| *to = *from);
-                    }
-                }
+                let (n, columns) = (copy.ncols(), by_rows(copy.get(band.clone(), ..)));
                 for line in 0..band.len() {
-                    show(line, Entries { places: None, values: columns.col_as_slice(line) });
+                    show(line, Entries { places: None, values: &columns.row(line)[..n] });
                 }
             }
             (Self::Sparse { data, unit }, Side::Rows) => {

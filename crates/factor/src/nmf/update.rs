@@ -11,7 +11,7 @@ use super::line::{Basis, Line, Scratch};
 use super::penalty::Penalty;
 use super::problem::{Problem, Side};
 use super::products::Products;
-use super::real::{Real, zeros};
+use super::real::{Real, by_rows, store_rows, zeros};
 use super::table::{Entries, Table};
 
 /// A way to improve a factor, with its view of the data. Its arrays are for rows, then for columns.
@@ -54,20 +54,23 @@ impl<'a, T: Real> Updater<'a, T> {
             Self::Together { data, targets, half_squares } => {
                 let targets = &mut targets[side as usize];
                 data.multiply(side, fixed, targets);
-                return *half_squares
-                    + hals::improve(fixed, targets, problem.stored(), moving, penalties);
+                let (lines, k) = moving.shape();
+                let sweeps = hals::worthwhile_sweeps(problem.stored() / lines, k);
+                return *half_squares + hals::improve(fixed, targets, sweeps, moving, penalties);
             }
             Self::Singly { table, bands } => (&*table, &bands[side as usize]),
         };
         let basis = &Basis::new(problem, fixed);
-        let losses = for_bands(moving.as_mut(), bands, |band, mut moving| {
+        let losses = for_bands(moving.as_mut(), bands, |band, moving| {
             let (scratch, codes, mut loss) = (&mut Scratch::new(), &mut vec![0.0; basis.k], 0.0);
+            let mut rows = by_rows(moving.as_ref());
             table.visit(side, band, &mut |line, entries| {
-                let row = moving.as_mut().row_mut(line);
-                codes.iter_mut().zip(row.as_ref().iter()).for_each(|(to, &from)| *to = from.into());
+                let row = rows.row_mut(line);
+                codes.iter_mut().zip(&*row).for_each(|(to, &from)| *to = from.into());
                 loss += Isa::best().run(Step { basis, entries, scratch, codes, penalties, side });
                 row.iter_mut().zip(&*codes).for_each(|(to, &from)| *to = T::of(from));
             });
+            store_rows(rows.flat(), rows.stride(), moving);
             loss
         });
         losses.iter().sum()

@@ -3,10 +3,11 @@
 
 use rand::RngExt;
 use rankwise_core::{Observer, Result, Stream};
-use rankwise_linalg::{Mat, MatRef, gram, product};
+use rankwise_linalg::Mat;
 
 use super::ExactFactors;
 use super::balanced::Balanced;
+use crate::nmf::improve_unpenalised;
 
 /// The multiplications that count as one step of effort.
 const STEP_WORK: usize = 10_000;
@@ -81,7 +82,8 @@ impl Search<'_> {
             // Nesterov's momentum, which starts again whenever the error rises.
             let momentum = run / (run + 3.0);
             for (side, data) in [(0, values), (1, values.transpose())] {
-                let improved = improve(data, terms[side].clone(), terms[1 - side].as_ref());
+                let mut improved = terms[side].clone();
+                improve_unpenalised(data, &terms[1 - side], 2, &mut improved);
                 terms[side] = Mat::from_fn(improved.nrows(), improved.ncols(), |i, j| {
                     (improved[(i, j)] + momentum * (improved[(i, j)] - plain[side][(i, j)]))
                         .max(0.0)
@@ -104,24 +106,4 @@ impl Search<'_> {
         }
         Ok(error)
     }
-}
-
-/// Two sweeps of coordinate descent on `‖data − factor · otherᵀ‖`.
-fn improve(data: MatRef<'_, f64>, mut factor: Mat<f64>, other: MatRef<'_, f64>) -> Mat<f64> {
-    let (targets, gram) = (product(data, other), gram(other));
-    let terms = (0..gram.ncols()).filter(|&j| gram[(j, j)] > 0.0);
-    let mut rest = vec![0.0; factor.nrows()];
-    for j in terms.clone().chain(terms) {
-        rest.copy_from_slice(targets.col_as_slice(j));
-        for (l, weight) in gram.col_as_slice(j).iter().enumerate().filter(|&(l, _)| l != j) {
-            rest.iter_mut().zip(factor.col_as_slice(l)).for_each(|(sum, x)| *sum -= weight * x);
-        }
-        let step = gram[(j, j)].recip();
-        factor
-            .col_as_slice_mut(j)
-            .iter_mut()
-            .zip(&rest)
-            .for_each(|(x, r)| *x = (r * step).max(0.0));
-    }
-    factor
 }

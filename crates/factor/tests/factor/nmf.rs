@@ -193,7 +193,8 @@ fn new_rows_get_their_best_weights_however_few_entries_they_have() {
         let w = model.transform(&rows).unwrap();
         let [_, slopes] = losses(loss, &rows, &product(w.as_ref(), model.h()));
         let gradient = product(slopes.as_ref(), model.h().transpose());
-        assert!(breach(w.as_ref(), gradient, [0.0; 2], false) < 1e-6, "{loss:?}");
+        // Newton's method stops at a gain of 1e-12, where slopes are about its square root.
+        assert!(breach(w.as_ref(), gradient, [0.0; 2], false) < 1e-5, "{loss:?}");
     }
 }
 
