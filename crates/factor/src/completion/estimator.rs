@@ -435,6 +435,10 @@ fn assemble(problem: &Problem, factors: &Factors, choice: &Choice, unit: f64) ->
         levels
             .for_each(|(bias, (centre, spread))| *bias = (centre + spread * (mean + *bias)) / unit);
         mean = 0.0;
+    } else if choice.is_gaussian() {
+        // It fits each column's own level, and a column that it has not seen needs a common one.
+        mean = column_biases.iter().sum::<f64>() / column_biases.len() as f64;
+        column_biases.iter_mut().for_each(|bias| *bias -= mean);
     }
     let in_data_units = |trial: &CompletionTrial| CompletionTrial {
         penalty: trial.penalty / inner,
