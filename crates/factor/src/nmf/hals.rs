@@ -1,13 +1,13 @@
 //! Hierarchical alternating least squares: coordinate descent on lines that share one Gram matrix,
 //! a line in each SIMD lane.
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 use rankwise_linalg::simd::{Isa, Kernel, Lanes};
 use rankwise_linalg::{Mat, MatMut, MatRef, product};
 
 use super::bands::{TASK_WORK, even_bands, for_bands};
 use super::penalty::Penalty;
-use super::real::{Real, column, column_mut, gram};
+use super::real::{Real, column_mut, gram};
 
 /// Vectors of lines taken together, to hide the latency of a sum.
 const TILE: usize = 4;
@@ -77,8 +77,11 @@ impl<T: Real> Kernel for Sweeps<'_, T> {
         let mut loss = 0.0;
         for tile in even_bands(lines, size_of_val(&blank) / size_of::<T>()) {
             for a in 0..k {
-                load(&mut values[a], &column(self.moving.as_ref(), a)[tile.clone()]);
-                load(&mut targets[a], &self.targets.col_as_slice(a)[self.first..][tile.clone()]);
+                (values[a], targets[a]) = (blank, blank);
+                cast_slice_mut(&mut values[a])[..tile.len()]
+                    .copy_from_slice(&column_mut(self.moving.as_mut(), a)[tile.clone()]);
+                cast_slice_mut(&mut targets[a])[..tile.len()]
+                    .copy_from_slice(&self.targets.col_as_slice(a)[self.first..][tile.clone()]);
             }
             let mut losses = blank;
             for _ in 0..self.sweeps {
@@ -87,7 +90,8 @@ impl<T: Real> Kernel for Sweeps<'_, T> {
             loss +=
                 cast_slice::<_, T>(&losses)[..tile.len()].iter().map(|&x| x.into()).sum::<f64>();
             for (a, values) in values.iter().enumerate() {
-                store(values, &mut column_mut(self.moving.as_mut(), a)[tile.clone()]);
+                column_mut(self.moving.as_mut(), a)[tile.clone()]
+                    .copy_from_slice(&cast_slice(values)[..tile.len()]);
             }
         }
         loss
@@ -120,28 +124,6 @@ impl<T: Real> Sweeps<'_, T> {
             }
         }
         losses
-    }
-}
-
-/// Fills a tile, with zeros past the last line. A whole tile has a fixed length, so its copy needs
-/// no call.
-#[inline(always)]
-fn load<T: Real, V: Pod>(tile: &mut [V; TILE], lines: &[T]) {
-    let lanes = cast_slice_mut(tile);
-    if lanes.len() == lines.len() {
-        return lanes.copy_from_slice(lines);
-    }
-    lanes.fill(T::of(0.0));
-    lanes[..lines.len()].copy_from_slice(lines);
-}
-
-/// The reverse of [`load`].
-#[inline(always)]
-fn store<T: Real, V: Pod>(tile: &[V; TILE], lines: &mut [T]) {
-    let lanes = cast_slice(tile);
-    match lines.get_mut(..lanes.len()) {
-        Some(whole) => whole.copy_from_slice(lanes),
-        None => lines.iter_mut().zip(lanes).for_each(|(to, from)| *to = *from),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rankwise_core::{Result, stream};
-use rankwise_linalg::{Mat, orthonormal_basis, symmetric_eigen};
+use rankwise_linalg::{Eigen, Mat, orthonormal_basis, symmetric_eigen};
 
 use super::problem::{Problem, Side};
 use super::products::Products;
@@ -60,11 +60,15 @@ fn singular_pairs(
     let mut basis = Mat::from_fn(problem.lines(short), width, |_, _| random.random::<f32>() - 0.5);
     let mut image = zeros(problem.lines(long), width);
     let passes = if width == problem.lines(short) { 1 } else { PASSES };
-    for _ in 0..passes {
+    let mut next = zeros(problem.lines(short), width);
+    for pass in 1..=passes {
         data.multiply(long, &basis, &mut image);
-        data.multiply(short, &image, &mut basis);
-        basis = convert(&orthonormal_basis(convert::<f32, f64>(&basis).as_ref()));
+        data.multiply(short, &image, &mut next);
+        if pass < passes {
+            f32::multiply(basis.as_mut(), next.as_ref(), whitening(&next)?.as_ref());
+        }
     }
+    basis = convert(&orthonormal_basis(convert::<f32, f64>(&next).as_ref()));
     data.multiply(long, &basis, &mut image);
     let rotation: Mat<f32> = convert(&symmetric_eigen(gram(&image).as_ref())?.vectors);
     let sides = if tall { [image, basis] } else { [basis, image] };
@@ -73,6 +77,18 @@ fn singular_pairs(
         f32::multiply(vectors.as_mut(), side.as_ref(), rotation.get(.., ..k));
         vectors
     }))
+}
+
+/// What makes the columns roughly orthonormal, which is all that the next pass needs. It costs far
+/// less than a QR, and being invertible it keeps the directions that rounding hides from it.
+fn whitening(columns: &Mat<f32>) -> Result<Mat<f32>> {
+    let (gram, width) = (gram(columns), columns.ncols());
+    let scales = Vec::from_iter((0..width).map(|a| gram[(a, a)].sqrt().max(f32::TINY).recip()));
+    let cosines = Mat::from_fn(width, width, |a, b| gram[(a, b)] * scales[a] * scales[b]);
+    let Eigen { values, vectors } = symmetric_eigen(cosines.as_ref())?;
+    let least = <f32 as Real>::EPSILON * width as f64;
+    let entry = |a: usize, b: usize| scales[a] * vectors[(a, b)] / values[b].max(least).sqrt();
+    Ok(Mat::from_fn(width, width, |a, b| entry(a, b) as f32))
 }
 
 /// Keeps the positive parts of both vectors or the negative, whichever have the larger product, and
