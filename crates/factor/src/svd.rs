@@ -119,8 +119,8 @@ impl LowRankModel {
         self.frobenius_error
     }
 
-    /// The operator norm of what the approximation leaves, which is the next singular value, to at least
-    /// three digits.
+    /// The operator norm of what the approximation leaves, which is the next singular value, to three digits or
+    /// 1e-12 σ₁.
     pub fn operator_error(&self) -> f64 {
         self.operator_error
     }

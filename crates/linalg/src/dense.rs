@@ -80,7 +80,8 @@ pub fn multiply_serial<T: Real>(
 /// The Gram matrix `columnsᵀ · columns`, for half the work of a [`product`].
 pub fn gram(columns: MatRef<'_, f64>) -> Mat<f64> {
     let (rows, size) = columns.shape();
-    if size <= THIN {
+    // faer's triangular product has no quick path for tiny matrices.
+    if size <= THIN || rows.saturating_mul(size * size) <= 4096 {
         return product(columns.transpose(), columns);
     }
     let mut out = Mat::zeros(size, size);

@@ -5,7 +5,7 @@ use rankwise_core::Result;
 use rayon::prelude::*;
 
 use crate::eigen::check_square;
-use crate::{multiply_serial, product};
+use crate::{gram, multiply_serial, product};
 
 /// A tile of this many numbers stays in the second-level cache.
 const TILE_VALUES: usize = 1 << 15;
@@ -32,8 +32,9 @@ pub trait Operator: Sync {
         self.apply_transpose(image.as_ref())
     }
 
-    /// The entries, if they are stored. A solver may then use a dense method.
-    fn entries(&self) -> Option<MatRef<'_, f64>> {
+    /// The smaller of AᵀA and AAᵀ (the first, if A is square), from a dense operator that can form it as fast as a
+    /// matrix product.
+    fn short_gram(&self) -> Option<Mat<f64>> {
         None
     }
 }
@@ -74,12 +75,12 @@ impl Operator for MatRef<'_, f64> {
         sums.collect::<Vec<_>>().into_iter().fold(Mat::zeros(columns, block.ncols()), |a, b| a + b)
     }
 
-    fn entries(&self) -> Option<MatRef<'_, f64>> {
-        Some(*self)
+    fn short_gram(&self) -> Option<Mat<f64>> {
+        Some(gram(if self.nrows() < self.ncols() { self.transpose() } else { *self }))
     }
 }
 
-/// The transpose of an operator.
+/// The transpose of an operator that is not square.
 pub(crate) struct Transposed<'a>(pub &'a dyn Operator);
 
 impl Operator for Transposed<'_> {
@@ -96,8 +97,8 @@ impl Operator for Transposed<'_> {
         self.0.apply(block)
     }
 
-    fn entries(&self) -> Option<MatRef<'_, f64>> {
-        self.0.entries().map(MatRef::transpose)
+    fn short_gram(&self) -> Option<Mat<f64>> {
+        self.0.short_gram()
     }
 }
 

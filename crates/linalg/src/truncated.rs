@@ -7,8 +7,8 @@ use crate::lanczos::REACH;
 use crate::operator::Transposed;
 use crate::scale::unit_scale_of;
 use crate::{
-    Eigen, Lanczos, Operator, Svd, SymmetricOperator, gram, orthonormal_basis, product,
-    scale_columns, svd,
+    Eigen, Lanczos, Operator, Svd, SymmetricOperator, orthonormal_basis, product, scale_columns,
+    svd,
 };
 
 /// A dense SVD of less work than this is quicker than setting anything else up.
@@ -75,7 +75,7 @@ impl<'a> TruncatedSvd<'a> {
         self.solve_with(operator, false).map(|(fit, _)| fit)
     }
 
-    /// Finds the triplets, and the next singular value to at least three digits; 0 if there is none. That
+    /// Finds the triplets, and the next singular value to three digits or 1e-12 σ₁; 0 if there is none. That
     /// value often lies among many like it, where all its digits would cost more than the triplets.
     pub fn solve_and_next(&self, operator: &dyn Operator) -> Result<(Fit<Svd>, f64)> {
         self.solve_with(operator, true)
@@ -95,11 +95,11 @@ impl<'a> TruncatedSvd<'a> {
         check_memory("the singular vectors", rows.saturating_add(columns), 2 * self.count + 16)?;
         let transposed = Transposed(operator);
         let tall = if rows >= columns { operator } else { &transposed };
-        let (mut model, report) = match tall.entries() {
-            Some(entries) if rows * columns * most <= TINY_WORK => {
-                (svd(entries)?, Report::direct())
-            }
-            _ => wider.search(tall)?,
+        let (mut model, report) = if rows.saturating_mul(columns).saturating_mul(most) <= TINY_WORK
+        {
+            (svd(tall.apply(Mat::identity(most, most).as_ref()).as_ref())?, Report::direct())
+        } else {
+            wider.search(tall)?
         };
         let next = model.s.get(self.count).copied().unwrap_or(0.0);
         model.truncate(self.count);
@@ -157,10 +157,11 @@ impl<'a> TruncatedSvd<'a> {
 
     /// The scaled AᵀA, where it pays and its entries stay in range.
     fn formed_gram(&self, rest: &Remainder<'_>) -> Option<Mat<f64>> {
-        let entries = rest.operator.entries()?;
         let in_range = (1e-100..1e100).contains(&rest.scale);
-        (rest.found.s.is_empty() && in_range && self.gains_from_gram(entries.ncols()))
-            .then(|| gram(entries) * rest.scale.powi(2))
+        let pays = rest.found.s.is_empty() && self.gains_from_gram(rest.dimension());
+        let mut gram = (in_range && pays).then(|| rest.operator.short_gram())??;
+        gram *= rest.scale.powi(2);
+        Some(gram)
     }
 
     /// The best triplets within the span of those that were found. Beyond the rank, any directions do.

@@ -23,9 +23,9 @@ const LEAST_VARIANCE: f64 = 1e-306;
 
 /// The directions along which centred rows vary most.
 ///
-/// Sparse data is centred implicitly and never made dense. Tall dense data is read once, into its
+/// The data is never copied, nor made dense. Tall dense data is read once, into its
 /// [`Covariance`]. If the wanted variances span more than six decades, or the data is wide, the
-/// [`TruncatedSvd`] of one centred copy is taken instead; that type gives the stopping rule.
+/// [`TruncatedSvd`] of the centred data is taken instead; that type gives the stopping rule.
 #[derive(Clone, Copy)]
 pub struct Pca<'a> {
     size: Size,
@@ -101,18 +101,15 @@ impl<'a> Pca<'a> {
                 return Ok(fit);
             }
         }
-        if dense {
-            check_memory("a centred copy of the data", rows, columns)?;
-        }
+
         let weights = self.weights(&moments);
         let root = ((rows.max(2) - 1) as f64).sqrt();
-        Standard { mean: &moments.mean, weights: &weights }.with_operator(data, |operator| {
-            self.grow(&moments, |count| {
-                let Fit { model: triplets, report } = solver(count).solve(operator)?;
-                let clear = significant_count(&triplets.s, data.shape());
-                let values = triplets.s.iter().map(|value| (value / root).powi(2)).collect();
-                Ok((Fit { model: Eigen { values, vectors: triplets.v }, report }, clear))
-            })
+        let operator = Standard { mean: &moments.mean, weights: &weights }.operator(data);
+        self.grow(&moments, |count| {
+            let Fit { model: triplets, report } = solver(count).solve(&*operator)?;
+            let clear = significant_count(&triplets.s, data.shape());
+            let values = triplets.s.iter().map(|value| (value / root).powi(2)).collect();
+            Ok((Fit { model: Eigen { values, vectors: triplets.v }, report }, clear))
         })
     }
 

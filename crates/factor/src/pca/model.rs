@@ -65,7 +65,7 @@ impl PcaModel {
         check_memory("the scores", data.shape().0, self.pairs.values.len())?;
         let weights = Vec::from_iter(self.scale.iter().map(|scale| scale.recip()));
         let standard = Standard { mean: &self.mean, weights: &weights };
-        let mut scores = standard.product(data, self.pairs.vectors.as_ref());
+        let mut scores = standard.operator(data).apply(self.pairs.vectors.as_ref());
         if self.whiten {
             let shrink =
                 |&variance: &f64| if variance > 0.0 { variance.sqrt().recip() } else { 0.0 };

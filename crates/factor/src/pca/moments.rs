@@ -4,10 +4,8 @@ use rankwise_core::{Error, Part, Parts, Persist, Result, check_memory};
 use rankwise_linalg::{Mat, MatMut, MatRef, Matrix, gram};
 
 use super::ACCEPTS;
+use super::standard::{GRAM_LINES, TILE_VALUES};
 use crate::stored::{matrix_part, read_count, read_matrix, read_vector, vector_part};
-
-/// A tile of this many numbers stays in the second-level cache.
-const TILE_VALUES: usize = 1 << 15;
 
 /// The count, mean and covariance of some rows: all that [`Pca::solve`](super::Pca::solve) needs. Summarise
 /// each shard of a stream, [`merge`](Self::merge) the summaries, and solve.
@@ -115,8 +113,8 @@ impl Moments {
 
     fn of_tiles(data: Matrix<'_>, second: Second) -> Self {
         let (rows, columns) = data.shape();
-        // Merging d × d numbers must cost little beside the tile's product.
-        let least = if second == Second::Covariances { 512 } else { 16 };
+
+        let least = if second == Second::Covariances { GRAM_LINES } else { 16 };
         if rows > (TILE_VALUES / columns.max(1)).max(least) {
             let halves = [0..rows / 2, rows / 2..rows].map(|half| data.slice_rows(half));
             let (mut top, bottom) = rayon::join(

@@ -92,14 +92,16 @@ fn a_huge_mean_and_a_constant_column_change_nothing() {
     let mut data = Mat::from_fn(500, 6, |i, j| ((i * (j + 3) * (i + j)) % 17) as f64);
     let plain = Pca::new(5).scale(true).fit(data.subcols(0, 5)).unwrap().model;
     data.col_mut(5).fill(0.1e12 + 0.1);
-    let constant = Pca::new(6).scale(true).whiten(true).fit(&sparse(&data)).unwrap().model;
-    data.col_mut(0).iter_mut().for_each(|x| *x += 1e9);
-    let shifted = Pca::new(6).scale(true).whiten(true).fit(&data).unwrap().model;
-    for model in [constant, shifted] {
+    data.col_mut(0).iter_mut().for_each(|x| *x += 1e11);
+    let stored = sparse(&data);
+    for data in [Matrix::from(&data), Matrix::from(&stored)] {
+        let fit = Pca::new(6).scale(true).whiten(true).fit(data).unwrap();
+        assert_eq!(fit.report.warnings, [""; 0]);
+        let model = fit.model;
         let expected = [plain.explained_variance(), &[0.0]].concat();
         assert_close(model.explained_variance(), &expected, 1e-7);
         assert_close(&[model.total_variance(), model.scale()[5]], &[5.0, 1.0], 1e-12);
-        assert_eq!(model.transform(&data).unwrap().col(5).norm_max(), 0.0);
+        assert_eq!(model.transform(data).unwrap().col(5).norm_max(), 0.0);
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
+use super::Shared;
 use super::text::{self, Text};
 use crate::Result;
 use crate::error::{Outcome, Problem, refuse};
@@ -119,6 +120,14 @@ impl Source {
         let mut bytes = Vec::new();
         self.read_onto(&mut bytes, MAX_BYTES + 1)?;
         Ok(bytes)
+    }
+
+    /// The content, to seek in. It is held in memory only if it is a pipe, gzipped or very short.
+    pub fn into_shared(mut self) -> Outcome<Shared> {
+        match self.take_rewinder().filter(|_| !self.gzipped) {
+            Some(Rewinder(file)) => Ok(Shared::new(file)),
+            None => Ok(Shared::new(Cursor::new(self.into_bytes()?))),
+        }
     }
 
     pub fn into_text(self) -> Outcome<Text> {

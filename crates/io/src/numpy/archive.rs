@@ -1,23 +1,24 @@
-use std::io::{Cursor, Read};
+use std::io::Read;
 
 use zip::ZipArchive;
 
 use super::array::Array;
+use super::numbers::Numbers;
 use crate::error::{Outcome, Problem, quoted, refuse};
-use crate::input::{Source, check_size};
+use crate::input::{Shared, Source, check_size};
 
 pub(crate) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
-/// A zip archive whose members together are within the size limit.
-pub(crate) struct Archive(ZipArchive<Cursor<Vec<u8>>>);
+/// A zip archive whose members together are within the size limit. A clone reads on its own.
+#[derive(Clone)]
+pub(crate) struct Archive(ZipArchive<Shared>);
 
 impl Archive {
     pub fn open(source: Source) -> Outcome<Self> {
-        let bytes = source.into_bytes()?;
-        if !bytes.starts_with(ZIP_MAGIC) {
+        if !source.head().starts_with(ZIP_MAGIC) {
             refuse!("this is not an .npz archive");
         }
-        let archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
+        let archive = ZipArchive::new(source.into_shared()?).map_err(|error| {
             Problem::new(format!("the archive is truncated or damaged ({error})"))
         })?;
         let size = archive.decompressed_size().unwrap_or_default();
@@ -34,8 +35,8 @@ impl Archive {
     }
 
     /// A member's bytes, as they are decompressed.
-    pub fn reader(&mut self, member: &str) -> Outcome<impl Read> {
-        let file = self.0.by_name(member).map_err(Problem::new)?;
+    pub fn reader(&mut self, member: &str) -> Outcome<impl Read + use<'_>> {
+        let file = self.0.by_name(member).map_err(|error| unusable(member, Problem::new(error)))?;
         let size = file.size();
         Ok(file.take(size.saturating_add(1)))
     }
@@ -51,12 +52,19 @@ impl Archive {
             }
             Ok(bytes)
         };
-        read().map_err(|problem| {
-            Problem::new(format!("the member {} is unusable: {}", quoted(member), problem.cause))
-        })
+        read().map_err(|problem| unusable(member, problem))
+    }
+
+    /// An array's elements, as they are decompressed.
+    pub fn numbers(&mut self, name: &str) -> Outcome<Numbers<impl Read>> {
+        Numbers::new(Some(name), self.reader(&format!("{name}.npy"))?)
     }
 
     pub fn array(&mut self, name: &str) -> Outcome<Array> {
         Array::parse(name, self.bytes(&format!("{name}.npy"))?)
     }
+}
+
+fn unusable(member: &str, problem: Problem) -> Problem {
+    Problem::new(format!("the member {} is unusable: {}", quoted(member), problem.cause))
 }

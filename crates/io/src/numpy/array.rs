@@ -29,18 +29,6 @@ impl Array {
         self.header.shape()
     }
 
-    pub fn len(&self) -> usize {
-        self.header.declared.len() as usize
-    }
-
-    /// The array, if it has this many elements.
-    pub fn with_len(self, wanted: usize) -> Outcome<Self> {
-        match self.len() {
-            len if len == wanted => Ok(self),
-            len => Err(self.header.unusable(format!("it has {len} elements, not {wanted}"))),
-        }
-    }
-
     pub fn holds_strings(&self) -> bool {
         matches!(self.header.element.type_char(), TypeChar::UnicodeStr | TypeChar::ByteStr)
     }

@@ -5,6 +5,7 @@ mod array;
 mod dense;
 mod element;
 mod header;
+mod numbers;
 mod write;
 
 pub(crate) use archive::{Archive, ZIP_MAGIC};

@@ -23,30 +23,39 @@ pub(crate) fn read_scipy(
     let sizes: Vec<f64> = archive.array("shape")?.numbers()?.collect();
     let [rows, columns] = sizes[..] else { refuse!("the array does not have two axes") };
     let shape = Shape::new(rows, columns, layout)?;
-    let data = archive.array("data")?;
+    // Three members are read side by side.
+    let [mut first, mut second, mut third] = [(); 3].map(|()| archive.clone());
+    let data = third.numbers("data")?;
     let length = data.len();
     let entries = match format.as_str() {
         "csr" | "csc" => {
             let by_rows = format == "csr";
             let offsets: Vec<f64> = archive.array("indptr")?.numbers()?.collect();
             let outer = expand(&offsets, if by_rows { shape.rows } else { shape.columns }, length)?;
-            let inner = archive.array("indices")?.with_len(length)?;
-            let places = outer.zip(inner.numbers()?);
-            let places = places.map(|(a, b)| if by_rows { (a, b) } else { (b, a) });
-            collect(shape, places, data.numbers()?)?
+            let places = second.numbers("indices")?.with_len(length)?.each().zip(outer.map(Ok));
+            collect(
+                shape,
+                places.map(|(inner, outer)| if by_rows { (outer, inner) } else { (inner, outer) }),
+                data.each(),
+            )?
         }
         "coo" if archive.contains("coords.npy") => {
-            let both = archive.array("coords")?.with_len(2 * length)?;
-            collect(shape, both.numbers()?.zip(both.numbers()?.skip(length)), data.numbers()?)?
+            let both = archive.array("coords")?;
+            if both.numbers()?.count() != length.saturating_mul(2) {
+                refuse!("\"coords\" does not have two numbers for each of the {length} entries");
+            }
+            collect(
+                shape,
+                both.numbers()?.map(Ok).zip(both.numbers()?.skip(length).map(Ok)),
+                data.each(),
+            )?
         }
         "coo" => {
-            let rows = archive.array("row")?.with_len(length)?;
-            let columns = archive.array("col")?.with_len(length)?;
-            collect(shape, rows.numbers()?.zip(columns.numbers()?), data.numbers()?)?
+            let rows = first.numbers("row")?.with_len(length)?.each();
+            collect(shape, rows.zip(second.numbers("col")?.with_len(length)?.each()), data.each())?
         }
         other => refuse!("the sparse format is {}; save matrix.tocsr() instead", quoted(other)),
     };
-    drop((archive, data));
     entries.into_matrix(shape, notes)
 }
 
@@ -62,11 +71,12 @@ fn expand(offsets: &[f64], size: u32, entries: usize) -> Outcome<impl Iterator<I
 
 fn collect(
     shape: Shape,
-    places: impl Iterator<Item = (f64, f64)>,
-    values: impl Iterator<Item = f64>,
+    places: impl Iterator<Item = (Outcome<f64>, Outcome<f64>)>,
+    values: impl Iterator<Item = Outcome<f64>>,
 ) -> Outcome<Entries> {
     let mut entries = Entries::default();
     for ((row, column), value) in places.zip(values) {
+        let (row, column, value) = (row?, column?, value?);
         let value = shape
             .layout
             .check_value(value)
