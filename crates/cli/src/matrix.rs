@@ -49,6 +49,8 @@ pub struct Gaps {
     pub filled: bool,
     /// Entries that a sparse file does not list are missing. Those that it lists twice cannot be added up.
     pub unlisted: bool,
+    /// It has nothing to do without gaps, so a full table that looks like triplets is taken for them.
+    pub needed: bool,
 }
 
 impl TableOptions {
@@ -59,6 +61,7 @@ impl TableOptions {
             transpose: input.layout.transpose,
             vocabulary: input.layout.vocab.clone(),
             keep_empty_rows: gaps.filled,
+            prefer_triplets: gaps.needed,
             refuse_repeats: gaps.unlisted,
             header: either(self.header, self.no_header),
             row_names: either(self.row_names, self.no_row_names),

@@ -107,3 +107,12 @@ pub(crate) fn check_k(k: usize, (rows, columns): (usize, usize)) -> Result<()> {
     }
     Err(Error::parameter("k", k, format!("from 1 to {most} for a {rows} × {columns} matrix")))
 }
+
+/// The start of a warning about some `lines`, each a "row" or "column": "row 3 has". `None` if there are none.
+pub(crate) fn lines_have(name: &str, mut lines: impl Iterator<Item = usize>) -> Option<String> {
+    let first = lines.next()? + 1;
+    Some(match lines.count() {
+        0 => format!("{name} {first} has"),
+        others => format!("{} {name}s, starting with {name} {first}, have", others + 1),
+    })
+}

@@ -1,7 +1,11 @@
-//! Matrices and vectors as the parts of a model.
+//! Matrices, vectors and choices as the parts of a model.
 
 use rankwise_core::{Error, Part, Parts, Result};
 use rankwise_linalg::{Mat, MatRef};
+
+use crate::Unlisted;
+
+const UNLISTED: [(&str, Unlisted); 2] = [("zero", Unlisted::Zero), ("missing", Unlisted::Missing)];
 
 pub(crate) fn matrix_part(matrix: MatRef<'_, f64>) -> Part {
     let (rows, columns) = matrix.shape();
@@ -12,6 +16,24 @@ pub(crate) fn matrix_part(matrix: MatRef<'_, f64>) -> Part {
 
 pub(crate) fn vector_part(values: &[f64]) -> Part {
     Part::Array { shape: vec![values.len()], values: values.to_vec() }
+}
+
+pub(crate) fn insert_unlisted(parts: &mut Parts, unlisted: Unlisted) {
+    let name = UNLISTED[usize::from(unlisted == Unlisted::Missing)].0;
+    parts.insert("unlisted", Part::Text(name.into()));
+}
+
+pub(crate) fn read_unlisted(parts: &Parts) -> Result<Unlisted> {
+    read_choice(parts, "unlisted", UNLISTED)
+}
+
+/// The one of the `choices` that a text names.
+pub(crate) fn read_choice<T>(parts: &Parts, name: &str, choices: [(&str, T); 2]) -> Result<T> {
+    let text = parts.text(name)?;
+    let choice = choices.into_iter().find(|(known, _)| *known == text);
+    choice
+        .map(|(_, choice)| choice)
+        .ok_or_else(|| Error::Model(format!("`{name}` is {text:?}, which is not known")))
 }
 
 /// A finite matrix with at least one entry, and with the numbers of rows and columns that are given.

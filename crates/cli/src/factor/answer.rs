@@ -112,7 +112,7 @@ impl Model for NmfModel {
     }
 
     fn gaps(&self) -> Gaps {
-        Gaps { filled: false, unlisted: self.unlisted() == Unlisted::Missing }
+        Gaps { filled: false, unlisted: self.unlisted() == Unlisted::Missing, needed: false }
     }
 }
 
@@ -143,7 +143,7 @@ impl Model for CompletionModel {
     }
 
     fn gaps(&self) -> Gaps {
-        Gaps { filled: true, unlisted: true }
+        Gaps { filled: true, unlisted: true, needed: false }
     }
 }
 
@@ -160,6 +160,6 @@ impl Model for RobustPcaModel {
     }
 
     fn gaps(&self) -> Gaps {
-        Gaps { filled: true, unlisted: self.unlisted() == Unlisted::Missing }
+        Gaps { filled: true, unlisted: self.unlisted() == Unlisted::Missing, needed: false }
     }
 }

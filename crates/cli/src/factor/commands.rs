@@ -179,7 +179,7 @@ enum Loss {
 impl Nmf {
     pub fn run(self) -> anyhow::Result<()> {
         use factor::Nmf;
-        let gaps = Gaps { filled: false, unlisted: self.absence.is_missing() };
+        let gaps = Gaps { filled: false, unlisted: self.absence.is_missing(), needed: false };
         self.job.run(gaps, |data, observer| {
             let nmf = Nmf::new(self.size.of(data)).seed(self.job.seed).observer(observer);
             let nmf = nmf.unlisted(self.absence.meaning()).loss(match self.loss {
@@ -229,10 +229,8 @@ impl Unmix {
 
 #[derive(Args)]
 #[command(mut_arg("out", writes("the matrix with its gaps filled in")))]
-#[command(
-    after_help = "Example:\n  rankwise complete ratings.csv --format triplets --save ratings.npz\n  \
-                  rankwise apply ratings.npz pairs.csv --out predictions.csv"
-)]
+#[command(after_help = "Example:\n  rankwise complete ratings.csv --save ratings.npz\n  \
+                  rankwise apply ratings.npz pairs.csv --out predictions.csv")]
 pub struct Complete {
     /// The highest rank, besides the biases [default: chosen on held-out entries]
     #[arg(short, value_name = "N", value_parser = count, allow_negative_numbers = true)]
@@ -269,7 +267,7 @@ enum Method {
 
 impl Complete {
     pub fn run(self) -> anyhow::Result<()> {
-        self.job.run(Gaps { filled: true, unlisted: true }, |data, observer| {
+        self.job.run(Gaps { filled: true, unlisted: true, needed: true }, |data, observer| {
             let completion = Completion::new().method(match self.method {
                 Method::Alternating => CompletionMethod::Alternating,
                 Method::Nuclear => CompletionMethod::NuclearNorm,
@@ -313,7 +311,7 @@ impl RobustPca {
     pub fn run(self) -> anyhow::Result<()> {
         use factor::RobustPca;
         self.job.run(
-            Gaps { filled: true, unlisted: self.absence.is_missing() },
+            Gaps { filled: true, unlisted: self.absence.is_missing(), needed: false },
             |data, observer| {
                 let robust =
                     RobustPca::new().refit(!self.no_refit).unlisted(self.absence.meaning());

@@ -77,8 +77,7 @@ fn a_saved_model_shows_and_applies_as_it_was_fitted() {
             fit.starts_with("sample,") && fit.lines().next() == applied.lines().next(),
             "{kind}"
         );
-        let tolerance = if kind == "robust-pca" { 1e-2 } else { 1e-12 };
-        assert_close(&numbers(&applied).concat(), &numbers(&fit).concat(), tolerance);
+        assert_close(&numbers(&applied).concat(), &numbers(&fit).concat(), 1e-12);
         for page in ["fit.html", "shown.html", "applied.html"] {
             assert!(folder.text(page).contains("<svg"), "{kind}: {page}");
         }
@@ -91,13 +90,14 @@ fn a_saved_model_shows_and_applies_as_it_was_fitted() {
 fn models_of_the_first_format_still_open() {
     let folder = Folder::new();
     let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/models");
-    let shown = KINDS.map(|(kind, _)| kind).into_iter().chain(["ratings", "lsi"]).map(|kind| {
+    let others = ["ratings", "lsi", "least-squares", "balanced"];
+    let shown = KINDS.map(|(kind, _)| kind).into_iter().chain(others).map(|kind| {
         folder.write(
             "model.npz",
             std::fs::read(stored.join(format!("{kind}-format-1.npz"))).unwrap(),
         );
         let input = match kind {
-            "ratings" => "ratings.csv",
+            "ratings" | "least-squares" => "ratings.csv",
             "lsi" => "themes.jsonl",
             _ => "spectra.csv",
         };
@@ -328,4 +328,21 @@ fn errors_name_the_place_in_the_file() {
         "apply pca.npz spectra.csv --transpose",
         "apply ids.npz swapped.csv",
     ]));
+}
+
+#[test]
+fn complete_takes_a_full_table_that_looks_like_triplets_for_them() {
+    let folder = Folder::new();
+    let ratings = folder.text("ratings.csv");
+    let numbered = ratings.replace("\nu", "\n1").replace(",i", ",1").replace("1tem", "item");
+    folder.write("numbered.csv", &numbered);
+    for name in ["ratings.csv", "numbered.csv"] {
+        let fit = folder.json(&format!("complete {name}"));
+        assert_eq!(fit["shape"], json!([80, 50]), "{name}");
+        assert!(fit["warnings"].to_string().contains("read as triplets"), "{name}");
+    }
+    folder.write("gap.csv", numbered + "999,101,\n");
+    for command in ["complete numbered.csv --format csv", "complete gap.csv", "svd numbered.csv"] {
+        assert_eq!(folder.json(command)["shape"][1], 3, "{command}");
+    }
 }

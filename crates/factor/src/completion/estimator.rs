@@ -1,7 +1,7 @@
 //! The parameters of a completion, and the course of a fit.
 
 use rankwise_core::{
-    CsrView, Error, Fit, Observer, Report, Result, Silent, Status, StopRule, check_memory,
+    Csr, CsrView, Error, Fit, Observer, Report, Result, Silent, Status, StopRule, check_memory,
 };
 use rankwise_linalg::{Mat, Matrix};
 
@@ -11,6 +11,7 @@ use super::factors::Factors;
 use super::gaussian::{self, Gaussian, Restraint};
 use super::model::{ACCEPTS, CompletionModel};
 use super::observed::{Standards, bounds, observed, standard};
+use super::occupied::Occupied;
 use super::search::{BRIEF, CompletionTrial, Room, Search, approach, root_mean_square};
 use crate::input::check_k;
 
@@ -193,10 +194,24 @@ impl<'a> Completion<'a> {
         let (rows, columns) = data.shape();
         self.check((rows, columns))?;
         check_memory("the factors", rows.saturating_add(columns), self.rank.unwrap_or(0) + 16)?;
-        let mut entries = observed(data, |_, value| value * unit)?;
+        let entries = observed(data, |_, value| value * unit)?;
         if entries.view().nnz() == 0 {
             return Err(Error::Data("every entry is missing, so there is nothing to fit".into()));
         }
+        let (occupied, entries) = Occupied::new(entries)?;
+        let full = entries.view().nrows().min(entries.view().ncols());
+        let within = Self { rank: self.rank.map(|rank| rank.min(full)), ..self.clone() };
+        within.fit_occupied(data, &occupied, entries, unit)
+    }
+
+    /// `entries` are those of `data` times `unit`, without the empty rows and columns.
+    fn fit_occupied(
+        &self,
+        data: Matrix<'_>,
+        occupied: &Occupied,
+        mut entries: Csr,
+        unit: f64,
+    ) -> Result<Fit<CompletionModel>> {
         let ends = if self.clip { bounds(entries.view().values()) } else { [None; 2] };
         let mut choice = self.choose_model(entries.view(), unit)?;
         if let Some(standards) = &choice.standards {
@@ -208,9 +223,11 @@ impl<'a> Completion<'a> {
             .objective
             .iter_mut()
             .for_each(|x| *x /= (0.5 * problem.energy).max(f64::MIN_POSITIVE));
-        report.warnings = self.warnings(&problem, &factors, &choice, report.status);
+        report.warnings = self.warnings(&problem, occupied, &factors, &choice, report.status);
 
-        let mut model = assemble(&problem, &factors, &choice, unit);
+        let (rows, columns) = data.shape();
+        check_memory("the factors", rows + columns, factors.rank())?;
+        let mut model = occupied.widen(assemble(&problem, &factors, &choice, unit));
         let errors = |model: &CompletionModel| {
             let seen = data.entries().filter(|(_, _, value)| !value.is_nan());
             let errors = seen.map(|(i, j, value)| value - model.predict(Some(i), Some(j)));
@@ -382,6 +399,7 @@ impl<'a> Completion<'a> {
     fn warnings(
         &self,
         problem: &Problem,
+        occupied: &Occupied,
         factors: &Factors,
         choice: &Choice,
         status: Status,
@@ -391,7 +409,7 @@ impl<'a> Completion<'a> {
         // A penalty determines the factors, however few the entries.
         let penalised = choice.is_gaussian()
             || choice.penalty > SLIGHT * factors.values.last().copied().unwrap_or(0.0);
-        let mut warnings = gaps(sides, self.biases, (!penalised).then_some(fitted));
+        let mut warnings = gaps(sides, occupied, self.biases, (!penalised).then_some(fitted));
         if problem.unexplained() > NOISELESS * NOISELESS * problem.energy {
             match (choice.helps.map(|helps| helps && rank > 0), self.penalty) {
                 (Some(false), _) => warnings.push(
@@ -424,9 +442,8 @@ fn assemble(problem: &Problem, factors: &Factors, choice: &Choice, unit: f64) ->
     let inner = if choice.standards.is_some() { 1.0 } else { unit };
     let root = inner.sqrt();
     let [row_factors, column_factors] = [0, 1].map(|side| {
-        let (components, entries) = (factors.components(side), problem.entries(side));
-        let seen = |line| f64::from(!entries.row(line).0.is_empty());
-        Mat::from_fn(factors.rank(), entries.nrows(), |c, i| seen(i) * components[(i, c)] / root)
+        let components = factors.components(side);
+        Mat::from_fn(factors.rank(), components.nrows(), |c, i| components[(i, c)] / root)
     });
     let mut mean = factors.mean / inner;
     let mut column_biases: Vec<f64> = factors.biases(1).map(|bias| bias / inner).collect();

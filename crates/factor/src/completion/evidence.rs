@@ -2,10 +2,14 @@
 
 use rankwise_core::CsrView;
 
+use super::occupied::Occupied;
+use crate::input::lines_have;
+
 /// What the user should know of the entries, given by row and by column. `unpenalised` is the number
 /// of components that they alone must determine, if no penalty helps.
 pub(super) fn gaps(
     sides: [CsrView<'_>; 2],
+    occupied: &Occupied,
     biases: bool,
     unpenalised: Option<usize>,
 ) -> Vec<String> {
@@ -22,15 +26,14 @@ pub(super) fn gaps(
              parameters, and no penalty makes up for it; lower the rank or raise the penalty"
         ));
     }
-    for (entries, name) in sides.into_iter().zip(["row", "column"]) {
+    for (side, name) in ["row", "column"].into_iter().enumerate() {
         let which = |sizes: std::ops::Range<usize>| {
-            let mut lines =
-                (0..entries.nrows()).filter(|&i| sizes.contains(&entries.row(i).0.len()));
-            let first = lines.next()? + 1;
-            Some(match lines.count() {
-                0 => format!("{name} {first} has"),
-                others => format!("{} {name}s, starting with {name} {first}, have", others + 1),
-            })
+            let size = |place: Option<usize>| place.map_or(0, |at| sides[side].row(at).0.len());
+            let lines = occupied.places(side).enumerate();
+            lines_have(
+                name,
+                lines.filter(|(_, place)| sizes.contains(&size(*place))).map(|(i, _)| i),
+            )
         };
         let guess = if biases { "the biases alone" } else { "zero" };
         warnings
@@ -48,7 +51,7 @@ pub(super) fn gaps(
     warnings
 }
 
-/// The number of sets of entries that no shared row or column joins.
+/// The number of sets of entries that no shared row or column joins. No column is empty.
 fn linked_groups(entries: CsrView<'_>) -> usize {
     let mut parents: Vec<u32> = (0..entries.ncols() as u32).collect();
     let root = |parents: &mut [u32], mut column: u32| {
@@ -58,13 +61,11 @@ fn linked_groups(entries: CsrView<'_>) -> usize {
         }
         column
     };
-    let mut seen = vec![false; entries.ncols()];
     for (columns, _) in entries.rows() {
         for &column in columns {
-            seen[column as usize] = true;
             let joined = root(&mut parents, column);
             parents[joined as usize] = root(&mut parents, columns[0]);
         }
     }
-    (0..entries.ncols()).filter(|&j| seen[j] && parents[j] as usize == j).count()
+    (0..entries.ncols()).filter(|&j| parents[j] as usize == j).count()
 }

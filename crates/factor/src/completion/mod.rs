@@ -8,6 +8,7 @@ mod factors;
 mod gaussian;
 mod model;
 mod observed;
+mod occupied;
 mod residual;
 mod ridge;
 mod search;

@@ -23,6 +23,13 @@ impl Describe for CompletionModel {
     fn summary(&self, description: &Description<'_>) -> Summary {
         let shape = self.shape();
         let mut summary = description.start("Completion", shape);
+        let form = if self.is_gaussian() { "probabilistic PCA" } else { "least squares" };
+        summary.figure("fitted_by", "Fitted by", form);
+        summary.figure(
+            "units",
+            "Units",
+            self.column_scales().map_or("as given", |_| "standardised"),
+        );
         summary.figure("rank", "Rank", self.rank());
         summary.figure("penalty", "Penalty", self.penalty());
         summary.figure("held_out_rmse", "Held-out RMSE", self.held_out_rmse());
@@ -52,6 +59,7 @@ impl Describe for RobustPcaModel {
         summary.figure("corrupted", "Corrupted entries", self.corrupted());
         summary.figure("corrupted_share", "Share corrupted", Value::Share(self.corrupted_share()));
         summary.figure("noise", "Noise", self.noise());
+        summary.figure("units", "Units", self.column_scales().map_or("as given", |_| "balanced"));
         summary.detail("weight", self.weight());
         summary.detail("singular_values", Value::from_iter(values.iter().copied()));
         if self.corrupted() > 0 {

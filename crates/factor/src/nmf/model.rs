@@ -9,12 +9,12 @@ use super::penalty::{Penalties, Penalty, Size};
 use super::problem::ACCEPTS;
 use super::{Loss, Nmf, Problem};
 use crate::Unlisted;
-use crate::stored::{matrix_part, read_matrix, read_vector, vector_part};
+use crate::stored::{
+    insert_unlisted, matrix_part, read_choice, read_matrix, read_unlisted, read_vector, vector_part,
+};
 
 /// A share of the sum of squares that a subtraction still gives to ten digits.
 const WELL_ABOVE_ROUNDING: f64 = 1e-4;
-
-const UNLISTED: [(&str, Unlisted); 2] = [("zero", Unlisted::Zero), ("missing", Unlisted::Missing)];
 
 /// Nonnegative factors with `data ≈ w · h`, fitted by [`Nmf`].
 ///
@@ -191,11 +191,10 @@ fn shares(w: &Mat<f64>, h: MatRef<'_, f64>) -> Vec<f64> {
 impl Persist for NmfModel {
     fn to_parts(&self) -> Parts {
         let mut parts = Parts::new(Self::KIND);
-        let unlisted = UNLISTED[usize::from(self.unlisted == Unlisted::Missing)].0;
         parts.insert("w", matrix_part(self.w()));
         parts.insert("h", matrix_part(self.h()));
         parts.insert("loss", Part::Text(self.loss.name().into()));
-        parts.insert("unlisted", Part::Text(unlisted.into()));
+        insert_unlisted(&mut parts, self.unlisted);
         parts.insert("penalties", vector_part(&self.penalties.weights()));
         parts.insert("errors", vector_part(&[self.relative_error, self.root_of_loss]));
         parts
@@ -222,18 +221,10 @@ impl Persist for NmfModel {
             w,
             h,
             loss: read_choice(parts, "loss", losses)?,
-            unlisted: read_choice(parts, "unlisted", UNLISTED)?,
+            unlisted: read_unlisted(parts)?,
             penalties: Penalties { w: on_w, h: on_h },
             relative_error: errors[0],
             root_of_loss: errors[1],
         })
     }
-}
-
-fn read_choice<T>(parts: &Parts, name: &str, choices: [(&str, T); 2]) -> Result<T> {
-    let text = parts.text(name)?;
-    let choice = choices.into_iter().find(|(known, _)| *known == text);
-    choice
-        .map(|(_, choice)| choice)
-        .ok_or_else(|| Error::Model(format!("`{name}` is {text:?}, which is not known")))
 }

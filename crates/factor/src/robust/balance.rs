@@ -6,8 +6,8 @@
 use rankwise_core::Result;
 use rankwise_linalg::{Mat, Svd, orthonormal_basis, product, svd};
 
+use super::projection::shrunk;
 use super::split::Split;
-use super::subspace::Subspace;
 use super::table::{NORMAL_MEDIAN, Table, median, median_magnitude, weighted};
 
 /// Sizes that differ by more than this factor plainly differ.
@@ -99,11 +99,6 @@ impl Balance {
         self.row_scales.get(row).copied().unwrap_or(1.0)
     }
 
-    /// Without the row scales, which a row's projection does not need.
-    pub fn for_new_rows(&self) -> Self {
-        Self { row_scales: Vec::new(), ..self.clone() }
-    }
-
     /// Balances a row but for its row scale, and returns its size.
     pub fn apply(&self, row: &mut [f64]) -> f64 {
         let size = self.magnitudes.as_ref().map_or(1.0, |magnitudes| size(row, magnitudes));
@@ -121,8 +116,15 @@ impl Balance {
     }
 
     /// The low-rank part of the balanced `table` in the data's units. The centres add a component,
-    /// unless that leaves a singular value below `least`.
-    pub fn restore(&self, table: &Table, fit: &Subspace, least: f64) -> Result<Svd> {
+    /// unless that leaves a singular value below `least`. With it come the units and basis that put
+    /// new rows in its row space.
+    pub fn restore(
+        &self,
+        table: &Table,
+        split: &Split,
+        least: f64,
+    ) -> Result<(Svd, Self, Mat<f64>)> {
+        let fit = &split.subspace;
         let (rank, scores) = (fit.rank(), weighted(fit.left(), &fit.values));
         let centre = |j: usize| self.centres[j] / self.scales[j] * table.unit;
         let score = |i, c| if c < rank { scores[(i, c)] } else { self.row_scale(i).recip() };
@@ -132,15 +134,30 @@ impl Balance {
         });
         let Svd { u, s, v } = product_svd(&left, &right)?;
         let rank = s.partition_point(|&value| value > least);
+        let mut balance = Self { row_scales: Vec::new(), ..self.clone() };
+        let floor = split.noise_floor();
+        let basis = if rank > fit.rank() || floor == 0.0 {
+            shrunk(fit.right(), &fit.values, floor)
+        } else if rank == 0 {
+            balance.centres.fill(0.0);
+            Mat::zeros(table.columns, 0)
+        } else {
+            let kept = v.subcols(0, rank);
+            let inside = product(kept, product(kept.transpose(), right.as_ref()).as_ref());
+            let centres = inside.col(fit.rank()).iter().zip(&self.scales);
+            balance.centres = centres.map(|(x, scale)| x / table.unit * scale).collect();
+            let axes = svd(weighted(inside.as_ref(), &fit.values).as_ref())?;
+            shrunk(axes.u.subcols(0, rank), &axes.s[..rank], floor)
+        };
         if rank == 0 {
             let (u, v) = (Mat::zeros(table.rows, 0), Mat::zeros(table.columns, 0));
-            return Ok(Svd { u, s: Vec::new(), v });
+            return Ok((Svd { u, s: Vec::new(), v }, balance, basis));
         }
         let left = Mat::from_fn(table.rows, rank, |i, c| {
             u[(i, c)] * s[c] * table.sizes[i] * self.row_scale(i)
         });
         let right = Mat::from_fn(table.columns, rank, |j, c| v[(j, c)] * self.scales[j]);
-        product_svd(&left, &right)
+        Ok((product_svd(&left, &right)?, balance, basis))
     }
 }
 

@@ -4,11 +4,13 @@ use rankwise_core::{Error, Fit, Observer, Result, Silent, Status, StopRule};
 use rankwise_linalg::{Matrix, Svd};
 
 use super::balance::{Balance, unevenness};
-use super::model::{ACCEPTS, Balanced, RobustPcaModel};
+use super::model::{ACCEPTS, RobustPcaModel};
+use super::projection::shrunk;
 use super::refit::{most_components, noise_edge};
 use super::split::{Split, Splitter};
 use super::table::{Table, Tally, read_row};
 use crate::Unlisted;
+use crate::input::lines_have;
 
 /// The parameters of robust PCA, which splits an n × d matrix X into a low-rank part L and a sparse
 /// part S of gross errors, and finds the rank.
@@ -20,7 +22,8 @@ use crate::Unlisted;
 /// Where no exact split exists, as with noise in every entry, that optimum has a high rank and a dense
 /// S. The fit then goes on to X = L + S + noise: it estimates the noise, keeps the components that
 /// stand above it, puts residuals beyond 3.5 standard deviations in S, and fits L to the other entries
-/// by least squares. The same refit mends many splits that lie just beyond the reach of pursuit.
+/// by least squares, ending with the solve for each row that
+/// [`transform`](RobustPcaModel::transform) makes. The same refit mends many splits that lie just beyond the reach of pursuit.
 ///
 /// If that fit treats some rows or columns unlike the rest, and they plainly differ in size or offset,
 /// it is made again with the columns centred on their medians, with the columns or rows scaled by
@@ -205,10 +208,15 @@ impl<'a> RobustPca<'a> {
         let (&Table { rows, columns, unit, observed, .. }, fit) = (table, &split.subspace);
         let least = (noise_edge(rows, columns) * split.noise)
             .max(0.1 * split.negligible * (sparse.len() as f64).sqrt());
-        let Svd { u, s, v } = match balance {
-            Some(balance) => balance.restore(table, fit, least)?,
+        let (Svd { u, s, v }, units, basis) = match balance {
+            Some(balance) => {
+                let (restored, units, basis) = balance.restore(table, split, least)?;
+                (restored, Some(units), basis)
+            }
             None => {
-                Svd { u: fit.left().to_owned(), s: fit.values.clone(), v: fit.right().to_owned() }
+                let (u, v) = (fit.left().to_owned(), fit.right().to_owned());
+                let basis = shrunk(fit.right(), &fit.values, split.noise_floor());
+                (Svd { u, s: fit.values.clone(), v }, None, basis)
             }
         };
         let mut model = RobustPcaModel {
@@ -220,11 +228,12 @@ impl<'a> RobustPca<'a> {
             weight,
             observed,
             unlisted: self.unlisted,
-            balanced: balance.map(|balance| Balanced {
-                balance: balance.for_new_rows(),
-                basis: fit.right().to_owned(),
-            }),
+            balance: units,
+            basis,
         };
+        if split.noise > 0.0 && model.rank() > 0 {
+            model.settle(data, unit, &mut sparse)?;
+        }
         // The errors come from the data itself, since the largest may not fit the table's units.
         let (gross, mut row) = (split.gross() / unit, vec![0.0; columns]);
         let scales = model.column_scales().map_or(vec![1.0; columns], <[f64]>::to_vec);
@@ -277,6 +286,15 @@ impl<'a> RobustPca<'a> {
                 ))
             }));
         }
+        let missing = |at: usize| table.values[at].is_nan();
+        let rows = (0..table.rows).filter(|&i| table.row(i, usize::MAX).all(missing));
+        let columns = (0..table.columns).filter(|&j| table.column(j, usize::MAX).all(missing));
+        let empty = lines_have("row", rows).into_iter().chain(lines_have("column", columns));
+        warnings.extend(
+            empty.map(|s| {
+                format!("{s} no observed entry, so the values filled in there mean nothing")
+            }),
+        );
         warnings
     }
 }

@@ -1,15 +1,17 @@
 //! A matrix split by robust PCA: its parts, new rows and storage.
 
 use rankwise_core::{Error, Part, Parts, Persist, Result, check_memory};
-use rankwise_linalg::{Accum, Mat, MatMut, MatRef, Matrix, multiply, product};
+use rankwise_linalg::{Accum, Mat, MatMut, MatRef, Matrix, Svd, multiply, product, svd};
 use rayon::prelude::*;
 
 use super::balance::Balance;
-use super::projection::{apply, project};
+use super::projection::{Projector, apply};
 use super::table::{read_row, weighted};
 use crate::Unlisted;
 use crate::input::Accepts;
-use crate::stored::{matrix_part, read_count, read_matrix, read_vector, vector_part};
+use crate::stored::{
+    insert_unlisted, matrix_part, read_count, read_matrix, read_unlisted, read_vector, vector_part,
+};
 
 pub(super) const ACCEPTS: Accepts = Accepts { method: "robust PCA", missing: true, negative: true };
 
@@ -25,15 +27,10 @@ pub struct RobustPcaModel {
     pub(super) weight: f64,
     pub(super) observed: usize,
     pub(super) unlisted: Unlisted,
-    pub(super) balanced: Option<Balanced>,
-}
-
-/// The units of a fit that was not made in the data's own.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Balanced {
-    pub balance: Balance,
-    /// The row space in those units.
-    pub basis: Mat<f64>,
+    /// The units of a fit that was not made in the data's own.
+    pub(super) balance: Option<Balance>,
+    /// The directions on which rows are projected, in the fit's units.
+    pub(super) basis: Mat<f64>,
 }
 
 impl RobustPcaModel {
@@ -117,7 +114,7 @@ impl RobustPcaModel {
     /// If the table was balanced for the fit, each column's scale relative to the median one. The
     /// scales are all 1 if only the columns' offsets or the rows' sizes were changed.
     pub fn column_scales(&self) -> Option<&[f64]> {
-        self.balanced.as_ref().map(|balanced| &balanced.balance.scales[..])
+        self.balance.as_ref().map(|balance| &balance.scales[..])
     }
 
     /// What the entries that a sparse matrix does not store stand for.
@@ -132,6 +129,9 @@ impl RobustPcaModel {
 
     /// The low-rank part of new `rows`: for each, the point of the learned row space that agrees with
     /// most of its entries. Missing entries are read as in the fit.
+    ///
+    /// A fit with noise ends with this solve, so its own rows get their [low-rank part](Self::low_rank).
+    /// In an exact split they do if few enough of a row's entries are corrupted.
     pub fn transform<'d>(&self, rows: impl Into<Matrix<'d>>) -> Result<Mat<f64>> {
         self.transform_matrix(rows.into())
     }
@@ -141,40 +141,63 @@ impl RobustPcaModel {
         ACCEPTS.survey_new(rows, self.shape().1)?;
         check_memory("the low-rank part", count.saturating_mul(2), columns)?;
         let mut values = vec![0.0; count * columns];
+        self.project_rows(rows, &mut values)?;
+        Ok(MatRef::from_row_major_slice(&values, count, columns).to_owned())
+    }
+
+    /// Makes the low-rank part what `transform` gives for `data`, whose size is near 1 / `unit`.
+    pub(super) fn settle(&mut self, data: Matrix<'_>, unit: f64, work: &mut [f64]) -> Result<()> {
+        self.project_rows(data, work)?;
+        let rows = MatRef::from_row_major_slice(work, self.shape().0, self.shape().1);
+        let Svd { u, s, v } = svd((product(rows, self.v()) * unit).as_ref())?;
+        (self.left, self.right) = (u, product(self.v(), v.as_ref()));
+        self.singular_values = s.iter().map(|value| value / unit).collect();
+        Ok(())
+    }
+
+    fn project_rows(&self, rows: Matrix<'_>, values: &mut [f64]) -> Result<()> {
+        let columns = self.shape().1;
+        let projector = Projector::new(self.basis.as_ref(), self.noise);
         let lines = values.par_chunks_mut(columns).with_min_len(1024_usize.div_ceil(columns));
         lines.enumerate().for_each(|(i, row)| {
             read_row(rows, i, self.unlisted, row);
-            match &self.balanced {
-                None => project(self.v(), self.noise, row),
-                Some(Balanced { balance, basis }) => {
+            match &self.balance {
+                None => projector.project(row),
+                Some(balance) => {
                     let size = balance.apply(row);
-                    project(basis.as_ref(), self.noise, row);
+                    projector.project(row);
                     balance.undo(size, row);
                 }
             }
         });
-        Ok(MatRef::from_row_major_slice(&values, count, columns).to_owned())
+        values.iter().position(|value| !value.is_finite()).map_or(Ok(()), |at| {
+            let fault = "has a low-rank value too large to represent".into();
+            Err(Error::Entry { row: at / columns, column: at % columns, fault })
+        })
     }
 }
 
-impl Balanced {
+/// A matrix of vectors no longer than 1.
+fn read_directions(parts: &Parts, name: &str, shape: [Option<usize>; 2]) -> Result<Mat<f64>> {
+    match read_matrix(parts, name, shape)? {
+        vectors if vectors.norm_max() < 1.0 + 1e-6 => Ok(vectors),
+        _ => Err(Error::Model(format!("`{name}` holds a value too large for a unit vector"))),
+    }
+}
+
+impl Balance {
     fn read(parts: &Parts, columns: usize) -> Result<Self> {
         let positive = |name: &str| match read_vector(parts, name, Some(columns))? {
             values if values.iter().all(|&value| value > 0.0) => Ok(values),
             _ => Err(Error::Model(format!("`{name}` holds a value that is not positive"))),
         };
         let magnitudes = parts.contains("column_magnitudes").then(|| positive("column_magnitudes"));
-        let balance = Balance {
+        Ok(Self {
             centres: read_vector(parts, "column_centres", Some(columns))?,
             scales: positive("column_scales")?,
             row_scales: Vec::new(),
             magnitudes: magnitudes.transpose()?,
-        };
-        let basis = match parts.contains("balanced_basis") {
-            true => read_matrix(parts, "balanced_basis", [Some(columns), None])?,
-            false => Mat::zeros(columns, 0),
-        };
-        Ok(Self { balance, basis })
+        })
     }
 }
 
@@ -188,22 +211,21 @@ impl Persist for RobustPcaModel {
             parts.insert("s", vector_part(&self.singular_values));
             parts.insert("vt", matrix_part(self.right.transpose()));
         }
-        if let Some(Balanced { balance, basis }) = &self.balanced {
+        if let Some(balance) = &self.balance {
             parts.insert("column_centres", vector_part(&balance.centres));
             parts.insert("column_scales", vector_part(&balance.scales));
             if let Some(magnitudes) = &balance.magnitudes {
                 parts.insert("column_magnitudes", vector_part(magnitudes));
             }
-            if basis.ncols() > 0 {
-                parts.insert("balanced_basis", matrix_part(basis.as_ref()));
-            }
+        }
+        if self.basis.ncols() > 0 {
+            parts.insert("basis", matrix_part(self.basis.as_ref()));
         }
         parts.insert("rank", Part::Number(self.rank() as f64));
         parts.insert("noise", Part::Number(self.noise));
         parts.insert("weight", Part::Number(self.weight));
         parts.insert("observed", Part::Number(self.observed as f64));
-        let unlisted = if self.unlisted == Unlisted::Missing { "missing" } else { "zero" };
-        parts.insert("unlisted", Part::Text(unlisted.into()));
+        insert_unlisted(&mut parts, self.unlisted);
         parts
     }
 
@@ -214,9 +236,9 @@ impl Persist for RobustPcaModel {
         let (left, singular_values, right) = match read_count(parts, "rank")? {
             0 => (Mat::zeros(rows, 0), Vec::new(), Mat::zeros(columns, 0)),
             rank => (
-                read_matrix(parts, "u", [Some(rows), Some(rank)])?,
+                read_directions(parts, "u", [Some(rows), Some(rank)])?,
                 read_vector(parts, "s", Some(rank))?,
-                read_matrix(parts, "vt", [Some(rank), Some(columns)])?.transpose().to_owned(),
+                read_directions(parts, "vt", [Some(rank), Some(columns)])?.transpose().to_owned(),
             ),
         };
         let within = |name: &str, least: f64| match parts.number(name)? {
@@ -224,10 +246,16 @@ impl Persist for RobustPcaModel {
             _ => Err(Error::Model(format!("`{name}` is not a finite number from {least} up"))),
         };
         Ok(Self {
-            balanced: parts
+            balance: parts
                 .contains("column_scales")
-                .then(|| Balanced::read(parts, columns))
+                .then(|| Balance::read(parts, columns))
                 .transpose()?,
+            basis: match parts.contains("basis")
+                || !singular_values.is_empty() && !parts.contains("column_scales")
+            {
+                true => read_directions(parts, "basis", [Some(columns), None])?,
+                false => Mat::zeros(columns, 0),
+            },
             left,
             singular_values,
             right,
@@ -235,11 +263,7 @@ impl Persist for RobustPcaModel {
             noise: within("noise", 0.0)?,
             weight: within("weight", 0.0)?,
             observed: within("observed", 1.0).and_then(|_| read_count(parts, "observed"))?,
-            unlisted: match parts.text("unlisted")? {
-                "zero" => Unlisted::Zero,
-                "missing" => Unlisted::Missing,
-                other => return Err(Error::Model(format!("`unlisted` cannot be {other:?}"))),
-            },
+            unlisted: read_unlisted(parts)?,
         })
     }
 }

@@ -46,6 +46,11 @@ impl Split {
         })
     }
 
+    /// The singular value that noise alone gives a fixed direction.
+    pub fn noise_floor(&self) -> f64 {
+        self.noise * (self.subspace.left().nrows() as f64).sqrt()
+    }
+
     /// The residual beyond which an entry is a gross error.
     pub fn gross(&self) -> f64 {
         (GROSS * self.noise).max(self.negligible)

@@ -378,3 +378,28 @@ fn warnings_and_errors() {
     });
     insta::assert_snapshot!(lines.join("\n"));
 }
+
+#[test]
+fn empty_rows_and_columns_change_nothing_and_are_like_unseen_ones() {
+    let tall = planted(300, 4, 4, 10.0);
+    let shifted = Mat::from_fn(300, 4, |i, j| 50.0 + tall[(i, j)]);
+    let unlike = Mat::from_fn(300, 4, |i, j| shifted[(i, j)] * 10f64.powi(j as i32));
+    for table in [shifted, unlike, planted(40, 50, 2, 1.0)] {
+        let data = listed(&sampled(&table, 0.9));
+        let (view, spacing) = (data.view(), 1000);
+        let row = |i: usize| {
+            let (columns, values) = view.row(i / spacing);
+            let entries = columns.iter().zip(values).filter(move |_| i.is_multiple_of(spacing));
+            entries.map(move |(j, value)| (j * spacing as u32, *value))
+        };
+        let spread = Csr::from_rows(view.ncols() * spacing, (0..view.nrows() * spacing).map(row));
+        let [small, large] =
+            [&data, &spread.unwrap()].map(|data| Completion::new().fit(data).unwrap().model);
+        assert_eq!(large.predict(Some(7000), Some(2000)), small.predict(Some(7), Some(2)));
+        let level = small.predict(None, None);
+        assert!((large.predict(Some(1), Some(1)) - level).abs() < 1e-6);
+        assert!(
+            (level - table.sum() / (view.nrows() * view.ncols()) as f64).abs() < 0.1 + 0.01 * level
+        );
+    }
+}

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use rand::RngExt;
-use rankwise_core::{Csr, Error, Persist, Status, stream};
+use rankwise_core::{Csr, Error, Part, Persist, Status, stream};
 use rankwise_factor::{RobustPca, RobustPcaModel, Unlisted};
 use rankwise_linalg::{Mat, mat, product};
 use rankwise_testkit::{Takes, battery, with_threads};
@@ -244,11 +244,15 @@ fn warnings_and_errors() {
     spoilt.row_mut(6).copy_from(normal(1, 100, 0).row(0) * 1e4);
     let mut apart = planted(30, 10, 2, 1.0);
     apart.col_mut(4).copy_from(normal(30, 1, 0).col(0));
+    let mut hollow = truth.clone();
+    hollow.row_mut(2).fill(f64::NAN);
+    hollow.subcols_mut(7, 2).fill(f64::NAN);
     let vast = Csr::from_rows(u32::MAX as usize, (0..1000).map(|j| [(j, 1.0)])).unwrap();
     let new = RobustPca::new;
     let outcomes = [
         ("spoilt row", new().fit(&spoilt)),
         ("a column apart", new().fit(&apart)),
+        ("empty lines", new().fit(&hollow)),
         ("no structure", new().refit(false).fit(&normal(20, 20, 0))),
         ("cut short", new().max_iterations(1).fit(&truth)),
         ("all missing", new().fit(&mat![[f64::NAN]])),
@@ -261,4 +265,49 @@ fn warnings_and_errors() {
         Err(error) => format!("{name}: {error}"),
     });
     insta::assert_snapshot!(lines.join("\n"));
+}
+
+#[test]
+fn a_noisy_fit_gives_its_rows_what_transform_does() {
+    let table = planted(150, 12, 12, 30.0);
+    let table = sampled(&(&table + errors(&table, 0.05, 10.0)), 0.95);
+    for (name, units) in UNITS.into_iter().chain([("as given", (|_, _, x| x) as Units)]) {
+        let data = Mat::from_fn(150, 12, |i, j| units(i, j, table[(i, j)]));
+        let model = RobustPca::new().fit(&data).unwrap().model;
+        let gap = relative_error(&model.transform(&data).unwrap(), &model.low_rank());
+        assert!(model.noise() > 0.0 && gap < 1e-10, "{name}: {gap:e}");
+    }
+}
+
+#[test]
+fn extreme_values_in_a_stored_model_give_an_error_or_finite_rows() {
+    let table = planted(60, 12, 2, 1.0) + normal(60, 12, 4) * 0.05;
+    let unlike = Mat::from_fn(60, 12, |i, j| UNITS[4].1(i, j, table[(i, j)]));
+    for data in [table, unlike] {
+        let parts = RobustPca::new().fit(&data).unwrap().model.to_parts();
+        let matrices =
+            ["vt", "basis"].map(|name| (name, parts.array::<2>(name).map(|a| a.0.to_vec())));
+        let vectors = ["column_centres", "column_scales"]
+            .map(|name| (name, parts.array::<1>(name).map(|a| a.0.to_vec())));
+        for (name, shape) in matrices.into_iter().chain(vectors) {
+            let Ok(shape) = shape else { continue };
+            for value in [1e308, 1.0, 1e-308] {
+                let (mut parts, values) = (parts.clone(), vec![value; shape.iter().product()]);
+                parts.insert(name, Part::Array { shape: shape.clone(), values });
+                let rows =
+                    RobustPcaModel::from_parts(&parts).and_then(|model| model.transform(&data));
+                assert!(rows.ok().is_none_or(|rows| rows.is_all_finite()), "{name}, {value:e}");
+            }
+        }
+    }
+}
+
+#[test]
+fn amid_noise_an_error_in_a_column_of_high_leverage_is_not_fitted() {
+    let mut truth = planted(500, 12, 2, 1.0);
+    truth.col_mut(4).copy_from(normal(500, 1, 5).col(0));
+    let mut data = &truth + normal(500, 12, 4) * 0.2;
+    let model = RobustPca::new().fit(&data).unwrap().model;
+    data[(0, 4)] += 30.0;
+    assert!((model.transform(&data).unwrap()[(0, 4)] - truth[(0, 4)]).abs() < 4.0);
 }

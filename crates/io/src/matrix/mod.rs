@@ -22,7 +22,7 @@ use crate::error::{Outcome, listed, refuse, with_notes};
 use crate::input::Source;
 use crate::numpy::{Archive, NPY_MAGIC, ZIP_MAGIC, read_dense};
 use crate::sparse::{self, Layout, MatrixMarket, WordList};
-use crate::table::is_workbook;
+use crate::table::{GridText, is_workbook};
 use crate::{Format, Result};
 
 /// How to read a matrix. An option that does not apply to the format is an error.
@@ -37,6 +37,9 @@ pub struct MatrixOptions {
     pub vocabulary: Option<PathBuf>,
     /// Whether a table's row of empty cells is a row of missing values. If not, it is skipped.
     pub keep_empty_rows: bool,
+    /// Whether a table that looks like triplets, and has no missing value, is read as triplets
+    /// when no format is given.
+    pub prefer_triplets: bool,
     /// Whether a sparse file may not list an entry twice. If it may, the values are added up.
     /// Triplets never may.
     pub refuse_repeats: bool,
@@ -117,10 +120,15 @@ fn read(
     let counts = Layout { width, counts: true, ..numbers };
     let plain = |values| MatrixFile::new(values, format);
     let mut file = match format {
-        Format::Csv | Format::Tsv | Format::Table | Format::Xlsx => {
-            numeric::read_table(source, format, options, notes)?
+        Format::Csv | Format::Tsv | Format::Table | Format::Xlsx => numeric::read_cells(
+            &GridText::read(source, format == Format::Xlsx, notes)?,
+            format,
+            options,
+            notes,
+        )?,
+        Format::Triplets => {
+            triplets::read_triplets(&GridText::read(source, false, notes)?, options, notes)?
         }
-        Format::Triplets => triplets::read_triplets(source, options, notes)?,
         Format::Npy => plain(read_dense(None, source)?),
         Format::Npz => plain(read_archive(Archive::open(source)?, numbers, notes)?),
         Format::MatrixMarket => plain(MatrixMarket::open(source, numbers)?.into_values(notes)?),
@@ -135,7 +143,7 @@ fn read(
     if rows == 0 || columns == 0 {
         refuse!("it holds no numbers: the matrix is {rows} by {columns}");
     }
-    file.origin.open_names = format == Format::Triplets || words.is_some();
+    file.origin.open_names = file.format == Format::Triplets || words.is_some();
     // These two say which axis has the words. Elsewhere it is the one that ends up as columns.
     if let Some(words) = words.take_if(|_| matches!(format, Format::Uci | Format::Ldac)) {
         file.names.columns = Some(words.for_columns(columns, notes));

@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use super::file::TablePlaces;
 use super::first_row::is_header;
 use super::roles::{Role, roles};
+use super::triplets::read_triplets;
 use super::{MatrixFile, MatrixOptions, Order, Values};
 use crate::Format;
-use crate::error::{Outcome, Problem, counted, quoted, refuse};
-use crate::input::{Decimal, Source};
+use crate::error::{Outcome, counted, quoted, refuse};
+use crate::input::Decimal;
 use crate::table::{Grid, GridText, LineMap, tidy};
 
 const TRIPLETS_HINT: &str =
@@ -47,13 +48,42 @@ impl Block {
     }
 }
 
-pub(super) fn read_table(
-    source: Source,
+/// A table or, if the options prefer them and it looks like them, triplets.
+pub(super) fn read_cells(
+    text: &GridText,
     format: Format,
     options: &MatrixOptions,
     notes: &mut Vec<String>,
 ) -> Outcome<MatrixFile> {
-    let text = GridText::read(source, format == Format::Xlsx, notes)?;
+    let (mut table_notes, mut suspected) = (Vec::new(), false);
+    let table = read_table(text, format, options, &mut table_notes, &mut suspected);
+    if suspected
+        && options.prefer_triplets
+        && options.format.is_none()
+        && options.row_names.is_none()
+    {
+        let mut triplet_notes = Vec::new();
+        let triplets = read_triplets(text, options, &mut triplet_notes);
+        // Two columns of labels are ids only if both repeat.
+        let repeats = |file: &MatrixFile| matches!(&file.values, Values::Sparse(matrix) if matrix.view().nnz() > matrix.view().nrows().max(matrix.view().ncols()));
+        if table.is_ok() || triplets.as_ref().is_ok_and(repeats) {
+            notes.push(format!("it was read as triplets of a row id, a column id and a value; if it is a table, give --format {format}"));
+            notes.append(&mut triplet_notes);
+            return triplets;
+        }
+    }
+    notes.append(&mut table_notes);
+    table
+}
+
+/// Sets `suspected` if it looks like triplets, and has no gap that would make it a table to fill in.
+fn read_table(
+    text: &GridText,
+    format: Format,
+    options: &MatrixOptions,
+    notes: &mut Vec<String>,
+    suspected: &mut bool,
+) -> Outcome<MatrixFile> {
     let known = if options.transpose { &[][..] } else { &options.wanted_columns };
     let grid = text.grid(options.header, notes, |first, notes| is_header(first, known, notes))?;
     let roles = roles(&grid, options, notes)?;
@@ -63,12 +93,19 @@ pub(super) fn read_table(
         |decimal, notes: &mut _| read_rows(&grid, &roles, decimal, options.keep_empty_rows, notes);
     let (mut table, lines) = grid
         .with_decimal(options.decimal_comma, &columns, notes, read)
-        .map_err(|problem| hint_at_triplets(&grid, problem))?;
+        .map_err(|mut problem| {
+            *suspected = has_text_ids(&grid);
+            if *suspected {
+                problem.cause += &format!("; {TRIPLETS_HINT}");
+            }
+            problem
+        })?;
     let rows = lines.rows();
     drop_blank_columns(&grid, &mut table, &mut columns, options.keep_empty_rows, notes)?;
 
     let name_column = roles.iter().position(|&role| role == Role::Names);
     if options.format.is_none() && looks_like_triplets(&table, columns.len()) {
+        *suspected = !table.values.iter().any(|value| value.is_nan());
         notes.push(format!(
             "it was read as a table of {}; {TRIPLETS_HINT}",
             counted(columns.len(), "column")
@@ -173,15 +210,13 @@ fn drop_blank_columns(
     Ok(())
 }
 
-fn hint_at_triplets(grid: &Grid, mut problem: Problem) -> Problem {
-    if matches!(grid.width, 3 | 4) {
+/// Whether a table of three or four columns has text in the second and numbers in the third.
+fn has_text_ids(grid: &Grid) -> bool {
+    matches!(grid.width, 3 | 4) && {
         let ((second_numbers, second_texts), (third_numbers, third_texts)) =
             (grid.tally(1), grid.tally(2));
-        if second_texts > second_numbers && third_numbers > third_texts {
-            problem.cause += &format!("; {TRIPLETS_HINT}");
-        }
+        second_texts > second_numbers && third_numbers > third_texts
     }
-    problem
 }
 
 /// Whether a table of three or four columns starts with two of ids: each repeats, but no pair does.

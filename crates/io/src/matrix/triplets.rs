@@ -6,16 +6,15 @@ use super::records::{Fields, shows_header};
 use super::{MatrixFile, MatrixOptions, Values};
 use crate::Format;
 use crate::error::{Outcome, quoted, refuse};
-use crate::input::{Decimal, Source};
+use crate::input::Decimal;
 use crate::sparse::Entries;
 use crate::table::{FirstRow, Grid, GridText};
 
 pub(super) fn read_triplets(
-    source: Source,
+    text: &GridText,
     options: &MatrixOptions,
     notes: &mut Vec<String>,
 ) -> Outcome<MatrixFile> {
-    let text = GridText::read(source, false, notes)?;
     let grid = text.grid(options.header, notes, is_header)?;
     let fields = Fields::find(&grid, &options.skip_columns, 3, notes)?;
     let read = |decimal, notes: &mut _| {
