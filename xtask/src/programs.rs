@@ -54,8 +54,14 @@ pub fn output(command: &mut Command) -> anyhow::Result<String> {
 
 /// Builds the command line for release and returns its path.
 pub fn rankwise() -> anyhow::Result<PathBuf> {
-    eprintln!("building rankwise");
-    let messages = output(cargo().args(["build", "--release", "--message-format=json"]))?;
+    build(&["--package=rankwise"])
+}
+
+/// Builds the executable that these arguments name for release, and returns its path.
+pub fn build(target: &[&str]) -> anyhow::Result<PathBuf> {
+    eprintln!("building {}", target.join(" "));
+    let messages =
+        output(cargo().args(["build", "--release", "--message-format=json"]).args(target))?;
     let executable = |line| {
         Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
     };

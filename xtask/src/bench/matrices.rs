@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::path::Path;
+use std::process::Command;
 
 use serde::Deserialize;
 
@@ -9,7 +11,7 @@ use super::{memory, publish};
 use crate::corpora::Data;
 use crate::matrices::Matrices;
 use crate::matrices::Measure::{self, *};
-use crate::programs::{output, python, rankwise, script};
+use crate::programs::{build, output, python, rankwise, script};
 
 /// Each side's time is the best of this many runs, after one to warm up.
 const RUNS: usize = 3;
@@ -58,15 +60,26 @@ struct Peer {
 
 pub fn run(data: &Data, threads: usize) -> anyhow::Result<()> {
     let (program, python) = (rankwise()?, python("peers.txt")?);
+    let repeat = build(&["--package=rankwise-benches", "--example=repeat"])?;
     let inputs = USUAL.iter().chain(&SMALL).map(|case| case.1).chain(memory::inputs());
     let matrices = Matrices::prepare("matrices", data, &program, &python, inputs)?;
-    publish("matrices", HEADER, &compare(&matrices, &USUAL, threads)?)?;
-    publish("small-matrices", HEADER, &compare(&matrices, &SMALL, threads)?)?;
+    publish("matrices", HEADER, &compare(&matrices, &USUAL, None, threads)?)?;
+    publish(
+        "small-matrices",
+        &format!("{HEADER} | First fit"),
+        &compare(&matrices, &SMALL, Some(&repeat), threads)?,
+    )?;
     memory::run(&matrices, threads)?;
     Ok(std::fs::remove_dir_all(matrices.folder)?)
 }
 
-fn compare(matrices: &Matrices, cases: &[Case], threads: usize) -> anyhow::Result<Vec<String>> {
+/// With `repeat`, the program of that name in benches/examples/, our time is that of a repeated call.
+fn compare(
+    matrices: &Matrices,
+    cases: &[Case],
+    repeat: Option<&Path>,
+    threads: usize,
+) -> anyhow::Result<Vec<String>> {
     let (mut rows, mut peers, mut penalty) = (Vec::new(), HashMap::new(), f64::NAN);
     for &(command, input, title, measure, peer_rank) in cases {
         let command = command.replace("CHOSEN", &format!("{penalty:.3}"));
@@ -77,6 +90,15 @@ fn compare(matrices: &Matrices, cases: &[Case], threads: usize) -> anyhow::Resul
         let mut seconds = f64::INFINITY;
         for _ in 0..RUNS {
             seconds = seconds.min(fit()?.0.number("/seconds/fit")?);
+        }
+
+        let mut first_fit = String::new();
+        if let Some(repeat) = repeat {
+            first_fit = format!(" | {}", milliseconds(seconds));
+            let mut repeat = Command::new(repeat);
+            repeat.arg(matrices.folder.join(input)).args(command.split(' '));
+            seconds =
+                output(repeat.env("RAYON_NUM_THREADS", threads.to_string()))?.trim().parse()?;
         }
 
         let theirs = format!("{}-{input}.npz", measure.key());
@@ -102,7 +124,7 @@ fn compare(matrices: &Matrices, cases: &[Case], threads: usize) -> anyhow::Resul
             judged.scores.get(side).map(|&score| measure.show(score)).unwrap_or_default()
         });
         rows.push(format!(
-            "`{command}` | {title} | {} | {beside} | {}{} | {our_score} | {their_score}",
+            "`{command}` | {title} | {} | {beside} | {}{} | {our_score} | {their_score}{first_fit}",
             milliseconds(seconds),
             measure.title(),
             agreement.unwrap_or_default(),
