@@ -1,6 +1,6 @@
 //! Row and column biases as random effects, whose variances say how much to shrink them.
 
-use rankwise_core::CsrView;
+use super::entries::Entries;
 
 /// The biases that fit the entries with no component.
 pub(super) struct Biases {
@@ -28,21 +28,22 @@ impl BiasPrior {
 }
 
 impl Biases {
-    /// Alternates between the biases and MacKay's estimates of the variances. `sides` are the
-    /// entries by row and by column.
-    pub fn estimate(sides: [CsrView<'_>; 2]) -> Self {
-        let count = sides[0].nnz() as f64;
-        let mean = sides[0].values().iter().sum::<f64>() / count;
-        let mut values = sides.map(|entries| vec![0.0; entries.nrows()]);
+    /// Alternates between the biases and MacKay's estimates of the variances.
+    pub fn estimate(entries: &Entries<'_>) -> Self {
+        let sides = [0, 1].map(|side| entries.side(side));
+        let count = sides[0].observed as f64;
+        let mean = sides[0].sum(|x| x) / count;
+        let mut values = sides.map(|lines| vec![0.0; lines.count()]);
         let (mut ratios, mut noise) = ([1.0_f64; 2], 0.0);
         for _ in 0..30 {
             let (mut freedom, mut squared_error) = ([0.0; 2], 0.0);
             for side in 0..2 {
                 squared_error = 0.0;
-                for (line, (others, entries)) in sides[side].rows().enumerate() {
+                sides[side].for_each(|line, others, entries| {
                     let (mut sum, mut squares) = (0.0, 0.0);
                     for (&other, entry) in others.iter().zip(entries) {
-                        let residual = entry - mean - values[1 - side][other as usize];
+                        let residual =
+                            entry * sides[side].unit - mean - values[1 - side][other as usize];
                         (sum, squares) = (sum + residual, squares + residual * residual);
                     }
                     let seen = entries.len() as f64;
@@ -50,7 +51,7 @@ impl Biases {
                     values[side][line] = bias;
                     freedom[side] += seen / (seen + ratios[side]);
                     squared_error += (squares - bias * (2.0 * sum - seen * bias)).max(0.0);
-                }
+                });
             }
             noise = (squared_error / (count - freedom[0] - freedom[1]).max(1.0)).max(1e-60);
             let before = ratios;

@@ -1,9 +1,10 @@
 //! Minimises the penalised squared error on one set of entries.
 
-use rankwise_core::{Csr, CsrView, Observer, Report, Result, Status, StopRule};
-use rankwise_linalg::{Svd, TruncatedSvd};
+use rankwise_core::{CsrView, Observer, Report, Result, Status, StopRule};
+use rankwise_linalg::{Matrix, Svd, TruncatedSvd};
 
 use super::biases::{BiasPrior, Biases};
+use super::entries::{ByRow, Entries};
 use super::factors::{BIASES, Factors};
 use super::residual::directions;
 use super::ridge::{Audit, Ridge, mean_squares};
@@ -18,9 +19,8 @@ const ROUGH: f64 = 0.1;
 const CERTAIN: f64 = 1e-4;
 
 /// Entries to fit.
-pub(super) struct Problem {
-    /// By row and by column.
-    sides: [Csr; 2],
+pub(super) struct Problem<'a> {
+    pub entries: Entries<'a>,
     prior: Option<BiasPrior>,
     /// The fit with no component.
     pub start: Factors,
@@ -38,23 +38,23 @@ pub(super) struct Goal {
     pub stop: StopRule,
 }
 
-impl Problem {
-    pub fn new(entries: Csr, biases: bool, seed: u64) -> Result<Self> {
-        let by_column = entries.view().transpose()?;
-        let views = [entries.view(), by_column.view()];
+impl<'a> Problem<'a> {
+    pub fn new(by_row: ByRow<'a>, biases: bool, seed: u64) -> Result<Self> {
+        let entries = Entries::new(by_row)?;
         let (start, prior) = if biases {
-            let Biases { mean, values, prior } = Biases::estimate(views);
+            let Biases { mean, values, prior } = Biases::estimate(&entries);
             (Factors::new(mean, [&values[0], &values[1]])?, Some(prior))
         } else {
-            let zeros = views.map(|entries| vec![0.0; entries.nrows()]);
+            let zeros = [0, 1].map(|side| vec![0.0; entries.side(side).count()]);
             (Factors::new(0.0, [&zeros[0], &zeros[1]])?, None)
         };
-        let energy = views[0].values().iter().map(|x| x * x).sum();
-        Ok(Self { sides: [entries, by_column], prior, start, energy, seed })
+        let energy = entries.side(0).sum(|x| x * x);
+        Ok(Self { entries, prior, start, energy, seed })
     }
 
-    pub fn entries(&self, side: usize) -> CsrView<'_> {
-        self.sides[side].view()
+    /// The entries by row, for a normal distribution, which is never given borrowed ones.
+    pub fn rows(&self) -> CsrView<'_> {
+        self.entries.owned_rows().expect("a copy of the rows")
     }
 
     pub fn bias_penalties(&self, penalty: f64) -> Option<[f64; 2]> {
@@ -62,8 +62,10 @@ impl Problem {
     }
 
     /// The penalty above which no component is worth having.
-    pub fn top_penalty(&self) -> Result<f64> {
-        let top = self.directions(&self.start, 1, ROUGH)?.s.first().copied().unwrap_or(0.0);
+    pub fn top_penalty(&mut self) -> Result<f64> {
+        let solver = self.solver(1, ROUGH);
+        let top =
+            directions(&mut self.entries, &self.start, solver)?.s.first().copied().unwrap_or(0.0);
         Ok(top.max(EXACT * EXACT * self.energy.sqrt()))
     }
 
@@ -73,21 +75,30 @@ impl Problem {
     }
 
     fn audit(&self, factors: &Factors) -> Audit {
-        Audit::new(self.entries(0), factors.mean, &factors.sides[0], &factors.sides[1])
+        // Dense rows would have to be compressed first.
+        let side = usize::from(matches!(self.entries.side(0).matrix, Matrix::Dense(_)));
+        let [own, other] = [side, 1 - side].map(|side| &factors.sides[side]);
+        Audit::new(self.entries.side(side), factors.mean, own, other)
     }
 
-    fn directions(&self, factors: &Factors, count: usize, tolerance: f64) -> Result<Svd> {
-        let solver = TruncatedSvd::new(count).seed(self.seed).tolerance(tolerance);
-        directions(self.entries(0), factors, solver)
+    fn solver(&self, count: usize, tolerance: f64) -> TruncatedSvd<'static> {
+        TruncatedSvd::new(count).seed(self.seed).tolerance(tolerance)
     }
 
     /// Adds up to `count` components that lower the objective: the spectral start, when there are
     /// none yet. Returns how many.
-    fn grow(&self, factors: &mut Factors, count: usize, penalty: f64, slack: f64) -> Result<usize> {
+    fn grow(
+        &mut self,
+        factors: &mut Factors,
+        count: usize,
+        penalty: f64,
+        slack: f64,
+    ) -> Result<usize> {
         if count == 0 {
             return Ok(0);
         }
-        let Svd { u, s, v } = self.directions(factors, count, slack)?;
+        let solver = self.solver(count, slack);
+        let Svd { u, s, v } = directions(&mut self.entries, factors, solver)?;
         let least = (penalty * (1.0 + CERTAIN)).max(EXACT * self.energy.sqrt() / 100.0);
         let useful = s.iter().take_while(|&&value| value > least).count();
         if useful > 0 {
@@ -103,7 +114,7 @@ impl Problem {
 
     /// Fills the room that `goal` leaves for components, and sweeps until its rule is met.
     pub fn descend(
-        &self,
+        &mut self,
         factors: &mut Factors,
         goal: Goal,
         watch: &dyn Observer,
@@ -117,7 +128,7 @@ impl Problem {
     /// Sweeps and adds components in turn, until the residual has no singular value above the
     /// penalty. That is the condition for the optimum of the convex problem.
     pub fn certify(
-        &self,
+        &mut self,
         factors: &mut Factors,
         goal: Goal,
         watch: &dyn Observer,
@@ -198,9 +209,9 @@ impl Problem {
         penalties[1 - side] = None;
         let [unknowns, design] =
             factors.sides.get_disjoint_mut([side, 1 - side]).expect("two sides");
-        let counts = self.entries(1 - side).rows().map(|(_, values)| values.len());
+        let counts = self.entries.counts[1 - side].iter().copied();
         let ridge = Ridge {
-            entries: self.entries(side),
+            entries: self.entries.side(side),
             mean: factors.mean,
             squares: &mean_squares(design, counts),
             design,

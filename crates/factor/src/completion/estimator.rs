@@ -6,6 +6,7 @@ use rankwise_core::{
 use rankwise_linalg::{Mat, Matrix};
 
 use super::descent::{Goal, Problem};
+use super::entries::{ByRow, Lines};
 use super::evidence::gaps;
 use super::factors::Factors;
 use super::gaussian::{self, Gaussian, Restraint};
@@ -23,6 +24,10 @@ const NOISELESS: f64 = 1e-6;
 
 /// A penalty below this share of the least singular value has no say in the fit.
 const SLIGHT: f64 = 1e-3;
+
+/// A dense matrix with up to this many entries, or with a quarter observed, is quicker to copy than to
+/// read in place, and the copy is small.
+const SMALL_COPY: usize = 1 << 20;
 
 /// How a [`Completion`] limits the rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +53,13 @@ pub enum CompletionMethod {
 ///
 /// A rank or penalty that is not given is chosen on a held-out tenth of the entries, and the model is
 /// then refitted to all. Sweeps of ridge regressions, over the rows and then the columns, cost
-/// O(observed × k + (n + d) k²) each. Memory is O(observed + (n + d) k).
+/// O(observed × k + (n + d) k²) each.
+///
+/// Memory besides the input is O((n + d) k) plus copies of the observed entries, at 12 bytes an entry.
+/// The final fit reads the input in place and holds one copy, by columns. It holds two if the input is
+/// standardised, has an empty row or column, is sparse with NaN, or is dense but small or mostly gaps,
+/// and for probabilistic PCA. Choosing the rank or penalty holds three, or four in standard units, and
+/// more below 10,000 entries.
 ///
 /// On a tall table with few columns or few gaps, and with no penalty given, probabilistic PCA (Tipping
 /// and Bishop, 1999) competes on the same held-out entries. It fits a normal distribution to the rows
@@ -100,6 +111,24 @@ struct Choice {
 }
 
 impl Choice {
+    /// The `entries` in the chosen units. If they are only `data` times `unit`, they are given up and
+    /// `data` is read in place.
+    fn rows_to_fit<'d>(&self, data: Matrix<'d>, entries: Csr, unit: f64) -> Result<ByRow<'d>> {
+        let view = entries.view();
+        if let Some(standards) = &self.standards {
+            return Ok(ByRow::Owned(standards.apply(view)?));
+        }
+        let (shape, observed) = ((view.nrows(), view.ncols()), view.nnz());
+        let readable = match data {
+            Matrix::Sparse(given) => given.nnz() == observed,
+            Matrix::Dense(_) => observed > SMALL_COPY.max(shape.0 * shape.1 / 4),
+        };
+        Ok(match readable && shape == data.shape() && !self.is_gaussian() {
+            true => ByRow::Borrowed(Lines { matrix: data, observed, unit }),
+            false => ByRow::Owned(entries),
+        })
+    }
+
     fn is_gaussian(&self) -> bool {
         matches!(self.start, Start::Gaussian(..))
     }
@@ -209,16 +238,14 @@ impl<'a> Completion<'a> {
         &self,
         data: Matrix<'_>,
         occupied: &Occupied,
-        mut entries: Csr,
+        entries: Csr,
         unit: f64,
     ) -> Result<Fit<CompletionModel>> {
         let ends = if self.clip { bounds(entries.view().values()) } else { [None; 2] };
         let mut choice = self.choose_model(entries.view(), unit)?;
-        if let Some(standards) = &choice.standards {
-            entries = standards.apply(entries.view())?;
-        }
-        let problem = Problem::new(entries, self.biases, self.seed)?;
-        let (factors, mut report) = self.refit(&problem, &mut choice)?;
+        let by_row = choice.rows_to_fit(data, entries, unit)?;
+        let mut problem = Problem::new(by_row, self.biases, self.seed)?;
+        let (factors, mut report) = self.refit(&mut problem, &mut choice)?;
         report
             .objective
             .iter_mut()
@@ -371,14 +398,14 @@ impl<'a> Completion<'a> {
     }
 
     /// Fits all the entries. A normal distribution sets its own penalty, and leaves it in `choice`.
-    fn refit(&self, problem: &Problem, choice: &mut Choice) -> Result<(Factors, Report)> {
+    fn refit(&self, problem: &mut Problem, choice: &mut Choice) -> Result<(Factors, Report)> {
         let descend = if self.is_convex() { Problem::certify } else { Problem::descend };
         let goal = Goal { penalty: choice.penalty, rank: choice.rank, stop: self.stop() };
         let (mut factors, from) = match &mut choice.start {
             Start::Biases => (problem.start.clone(), problem.top_penalty()?),
             Start::Factors(start) => (start.clone(), goal.penalty),
             Start::Gaussian(normal, restraint) => {
-                let entries = problem.entries(0);
+                let entries = problem.rows();
                 let report = normal.fit(entries, *restraint, goal.stop, self.observer)?;
                 let mut factors = normal.factors(entries)?;
                 if factors.rank() > 0 {
@@ -404,12 +431,12 @@ impl<'a> Completion<'a> {
         choice: &Choice,
         status: Status,
     ) -> Vec<String> {
-        let (sides, rank) = ([0, 1].map(|side| problem.entries(side)), factors.rank());
+        let (entries, rank) = (&problem.entries, factors.rank());
         let fitted = if self.is_convex() { rank } else { self.rank.unwrap_or(rank) };
         // A penalty determines the factors, however few the entries.
         let penalised = choice.is_gaussian()
             || choice.penalty > SLIGHT * factors.values.last().copied().unwrap_or(0.0);
-        let mut warnings = gaps(sides, occupied, self.biases, (!penalised).then_some(fitted));
+        let mut warnings = gaps(entries, occupied, self.biases, (!penalised).then_some(fitted));
         if problem.unexplained() > NOISELESS * NOISELESS * problem.energy {
             match (choice.helps.map(|helps| helps && rank > 0), self.penalty) {
                 (Some(false), _) => warnings.push(
@@ -423,7 +450,9 @@ impl<'a> Completion<'a> {
                 _ => {}
             }
         }
-        if self.is_convex() && rank == choice.rank && rank < sides[0].nrows().min(sides[1].nrows())
+        if self.is_convex()
+            && rank == choice.rank
+            && rank < entries.counts[0].len().min(entries.counts[1].len())
         {
             warnings.push(format!(
                 "the rank reached its limit of {rank}, so this may not be the convex optimum"
@@ -480,7 +509,7 @@ fn assemble(problem: &Problem, factors: &Factors, choice: &Choice, unit: f64) ->
             .map(|both| both[0]),
         gaussian: choice.is_gaussian(),
         bounds: [None; 2],
-        observed: problem.entries(0).nnz(),
+        observed: problem.entries.by_column().nnz(),
         training_rmse: 0.0,
         held_out_rmse: None,
         trials: choice.trials.iter().map(in_data_units).collect(),

@@ -2,18 +2,20 @@
 
 use rankwise_core::CsrView;
 
+use super::entries::Entries;
 use super::occupied::Occupied;
 use crate::input::lines_have;
 
-/// What the user should know of the entries, given by row and by column. `unpenalised` is the number
+/// What the user should know of the entries. `unpenalised` is the number
 /// of components that they alone must determine, if no penalty helps.
 pub(super) fn gaps(
-    sides: [CsrView<'_>; 2],
+    entries: &Entries<'_>,
     occupied: &Occupied,
     biases: bool,
     unpenalised: Option<usize>,
 ) -> Vec<String> {
-    let (rows, columns, count) = (sides[0].nrows(), sides[1].nrows(), sides[0].nnz());
+    let (rows, columns, count) =
+        (entries.counts[0].len(), entries.counts[1].len(), entries.by_column().nnz());
     let rank = unpenalised.unwrap_or(0).min(rows.min(columns) - usize::from(biases));
     let freedom = match biases {
         true => rows + columns - 1 + rank * (rows + columns - 2 - rank),
@@ -28,7 +30,7 @@ pub(super) fn gaps(
     }
     for (side, name) in ["row", "column"].into_iter().enumerate() {
         let which = |sizes: std::ops::Range<usize>| {
-            let size = |place: Option<usize>| place.map_or(0, |at| sides[side].row(at).0.len());
+            let size = |place: Option<usize>| place.map_or(0, |at| entries.counts[side][at]);
             let lines = occupied.places(side).enumerate();
             lines_have(
                 name,
@@ -41,7 +43,7 @@ pub(super) fn gaps(
         let short = which(1..rank).filter(|_| count >= freedom);
         warnings.extend(short.map(|s| format!("{s} too few entries to determine {rank} factors")));
     }
-    let groups = linked_groups(sides[0]);
+    let groups = linked_groups(entries.by_column());
     if groups > 1 {
         warnings.push(format!(
             "the observed entries fall into {groups} groups that share no row or column; nothing \

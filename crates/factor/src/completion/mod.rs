@@ -2,6 +2,7 @@
 
 mod biases;
 mod descent;
+mod entries;
 mod estimator;
 mod evidence;
 mod factors;

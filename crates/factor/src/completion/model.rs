@@ -225,7 +225,7 @@ impl CompletionModel {
         let mut penalties = vec![self.row_bias_penalty, None];
         penalties.resize(BIASES + rank, Some(self.penalty * unit));
         let ridge = Ridge {
-            entries: entries.view(),
+            entries: entries.view().into(),
             mean: 0.0,
             design: &design,
             penalties: &penalties,

@@ -5,24 +5,24 @@ use rankwise_linalg::{
     Accum, Mat, MatRef, Operator, SparseOperator, Svd, TruncatedSvd, multiply, product,
 };
 
+use super::entries::Entries;
 use super::factors::Factors;
 
 /// The top singular triplets of the residual on `entries`, outside the spans of the balanced `factors`.
 pub(super) fn directions(
-    entries: CsrView<'_>,
+    entries: &mut Entries<'_>,
     factors: &Factors,
     solver: TruncatedSvd<'_>,
 ) -> Result<Svd> {
-    let mut residual = entries.select_rows(0..entries.nrows());
-    let rows = entries.rows().enumerate();
-    let places = rows.flat_map(|(i, (columns, _))| columns.iter().map(move |&j| (i, j as usize)));
-    places.zip(residual.values_mut()).for_each(|((i, j), x)| *x -= factors.predict(i, j));
-    let residual = SparseOperator::new(residual.view());
-    Ok(solver.solve(&Outside { residual: &residual, factors })?.model)
+    let solve = |by_column: CsrView<'_>| {
+        solver.solve(&Outside { transposed: &SparseOperator::new(by_column), factors })
+    };
+    Ok(entries.with_residual(|i, j| factors.predict(i, j), solve)?.model)
 }
 
 struct Outside<'a> {
-    residual: &'a dyn Operator,
+    /// The transpose of the residual.
+    transposed: &'a dyn Operator,
     factors: &'a Factors,
 }
 
@@ -39,14 +39,15 @@ impl Outside<'_> {
     /// Carries `block` to `side` from the other.
     fn carry(&self, side: usize, block: MatRef<'_, f64>) -> Mat<f64> {
         let outside = self.project(1 - side, block.to_owned());
-        let apply = [Operator::apply, Operator::apply_transpose][side];
-        self.project(side, apply(self.residual, outside.as_ref()))
+        let apply = [Operator::apply_transpose, Operator::apply][side];
+        self.project(side, apply(self.transposed, outside.as_ref()))
     }
 }
 
 impl Operator for Outside<'_> {
     fn shape(&self) -> (usize, usize) {
-        self.residual.shape()
+        let (columns, rows) = self.transposed.shape();
+        (rows, columns)
     }
 
     fn apply(&self, block: MatRef<'_, f64>) -> Mat<f64> {

@@ -5,19 +5,21 @@ use rankwise_core::CsrView;
 use rankwise_linalg::simd::{Isa, Kernel, Lanes, Rows};
 use rayon::prelude::*;
 
+use super::entries::Lines;
+
 /// About this many multiplications make a share of a pass that is worth a thread.
 const SHARE_WORK: usize = 1 << 17;
 
 /// Rows in one share of a pass. It depends on sizes alone, so sums do not depend on the threads.
-fn share(entries: CsrView<'_>, stride: usize) -> usize {
-    let work = (entries.nnz() + entries.nrows()) * stride;
-    entries.nrows().div_ceil(work.div_ceil(SHARE_WORK)).max(1)
+fn share(entries: Lines<'_>, stride: usize) -> usize {
+    let work = (entries.observed + entries.count()) * stride;
+    entries.count().div_ceil(work.div_ceil(SHARE_WORK)).max(1)
 }
 
 /// One ridge regression for each row of `entries`, on the rows of `design` that it names.
 #[derive(Clone, Copy)]
 pub(super) struct Ridge<'a> {
-    pub entries: CsrView<'a>,
+    pub entries: Lines<'a>,
     /// Subtracted from every entry.
     pub mean: f64,
     pub design: &'a Rows<f64>,
@@ -40,21 +42,22 @@ impl Ridge<'_> {
         let shares = unknowns.flat_mut::<f64>().par_chunks_mut(rows * stride).enumerate();
         let falls = shares.map(|(index, unknowns)| {
             let first = index * rows;
-            let entries = self.entries.slice_rows(first..first + unknowns.len() / stride);
-            Isa::best().run(Solve(Ridge { entries, ..self }, unknowns))
+            self.entries.with_range(first..first + unknowns.len() / stride, |entries| {
+                Isa::best().run(Solve(self, entries, unknowns))
+            })
         });
         falls.collect::<Vec<_>>().iter().sum()
     }
 }
 
-struct Solve<'a>(Ridge<'a>, &'a mut [f64]);
+struct Solve<'a>(Ridge<'a>, CsrView<'a>, &'a mut [f64]);
 
 impl Kernel for Solve<'_> {
     type Output = f64;
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) -> f64 {
-        let Self(ridge, unknowns) = self;
+        let Self(ridge, entries, unknowns) = self;
         let stride = ridge.design.stride();
         let mut scratch = Rows::<f64>::zeros(7, stride);
         for (slot, penalty) in ridge.penalties.iter().enumerate() {
@@ -70,7 +73,7 @@ impl Kernel for Solve<'_> {
 
         let mut fall = 0.0;
         let unknowns = cast_slice_mut::<_, S::f64s>(unknowns).chunks_exact_mut(width);
-        for (unknown, (columns, values)) in unknowns.zip(ridge.entries.rows()) {
+        for (unknown, (columns, values)) in unknowns.zip(entries.rows()) {
             let count = simd.splat_f64s(columns.len() as f64);
             for w in 0..width {
                 let diagonal = simd.mul_add_e_f64s(count, squares[w], floor[w]);
@@ -78,7 +81,14 @@ impl Kernel for Solve<'_> {
                 slope[w] = simd.neg_f64s(simd.mul_f64s(penalty[w], unknown[w]));
                 direction[w] = Zeroable::zeroed();
             }
-            pull(simd, design, columns, |entry| values[entry] - ridge.mean, unknown, slope);
+            pull(
+                simd,
+                design,
+                columns,
+                |entry| values[entry] * ridge.entries.unit - ridge.mean,
+                unknown,
+                slope,
+            );
             let (mut last, mut enough) = (f64::INFINITY, 0.0);
             // Rounding can delay conjugate gradients past the number of unknowns.
             for step in 0..8 * ridge.penalties.len() {
@@ -212,13 +222,14 @@ pub(super) struct Audit {
 }
 
 impl Audit {
-    pub fn new(entries: CsrView<'_>, mean: f64, rows: &Rows<f64>, columns: &Rows<f64>) -> Self {
+    pub fn new(lines: Lines<'_>, mean: f64, rows: &Rows<f64>, columns: &Rows<f64>) -> Self {
         let stride = rows.stride();
-        let count = share(entries, stride);
+        let (count, unit) = (share(lines, stride), lines.unit);
         let shares = rows.flat::<f64>().par_chunks(count * stride).enumerate();
         let audits = shares.map(|(index, rows)| {
-            let entries = entries.slice_rows(index * count..index * count + rows.len() / stride);
-            Isa::best().run(AuditShare { entries, mean, rows, columns })
+            lines.with_range(index * count..index * count + rows.len() / stride, |entries| {
+                Isa::best().run(AuditShare { entries, unit, mean, rows, columns })
+            })
         });
         let mut all =
             Self { squared_error: 0.0, gains: vec![0.0; stride], masses: vec![0.0; stride] };
@@ -233,6 +244,7 @@ impl Audit {
 
 struct AuditShare<'a> {
     entries: CsrView<'a>,
+    unit: f64,
     mean: f64,
     rows: &'a [f64],
     columns: &'a Rows<f64>,
@@ -253,7 +265,7 @@ impl Kernel for AuditShare<'_> {
         for (row, (columns, values)) in rows.zip(self.entries.rows()) {
             for (&column, &value) in columns.iter().zip(values) {
                 let column = &design[column as usize * width..][..width];
-                let error = value - self.mean - dot(simd, row, column);
+                let error = value * self.unit - self.mean - dot(simd, row, column);
                 squared_error += error * error;
                 for w in 0..width {
                     let term = simd.mul_f64s(row[w], column[w]);

@@ -4,6 +4,7 @@ use rand::RngExt;
 use rankwise_core::{Csr, CsrView, Observer, Progress, Result, StopRule, stream};
 
 use super::descent::{EXACT, Goal, Problem};
+use super::entries::ByRow;
 use super::factors::Factors;
 use super::gaussian::{Gaussian, Restraint};
 
@@ -43,7 +44,7 @@ pub struct CompletionTrial {
 
 /// One split of the entries.
 struct Fold {
-    training: Problem,
+    training: Problem<'static>,
     held_out: Vec<(usize, usize, f64)>,
 }
 
@@ -118,12 +119,13 @@ impl<'a> Search<'a> {
                 }
                 kept
             });
-            let training = Problem::new(Csr::from_rows(entries.ncols(), rows)?, biases, seed)?;
+            let by_row = ByRow::Owned(Csr::from_rows(entries.ncols(), rows)?);
+            let training = Problem::new(by_row, biases, seed)?;
             Ok(Fold { training, held_out })
         };
         let folds = (FEW_HELD_OUT * parts).div_ceil(count).min(parts / 2);
-        let folds = (0..folds).map(fold).collect::<Result<Vec<_>>>()?;
-        let first = &folds[0].training;
+        let mut folds = (0..folds).map(fold).collect::<Result<Vec<_>>>()?;
+        let first = &mut folds[0].training;
         let top_penalty = first.top_penalty()?;
         // Measured against what the biases leave, unless that is lost in the entries' rounding.
         let exact = (PERFECT * first.unexplained().sqrt()).max(1e-12 * first.energy.sqrt());
@@ -169,24 +171,25 @@ impl<'a> Search<'a> {
     }
 
     /// Tells the observer of the search, whatever it hears of one fit.
-    fn watch(&self) -> impl Observer {
-        let done = self.trials.len();
+    fn watch(&self) -> impl Observer + use<'a> {
+        let (done, observer) = (self.trials.len(), self.observer);
         let progress = Progress { stage: "choosing", done, limit: (done + 1).next_multiple_of(64) };
-        move |_| self.observer.observe(progress)
+        move |_| observer.observe(progress)
     }
 
     /// Fits every fold, starting from the fits of `from`.
     fn attempt(&mut self, from: &Candidate, room: Room, penalty: f64) -> Result<Candidate> {
-        let fit = |(fold, from): (&Fold, &Factors)| {
+        let watch = self.watch();
+        let fit = |(fold, from): (&mut Fold, &Factors)| {
             let rank = match room {
                 Room::Fixed(rank) => rank,
                 Room::Growing(most) => most.min((2 * from.rank()).max(16)),
             };
             let mut fit = from.retain(|c| c < rank)?;
-            fold.training.descend(&mut fit, Goal { penalty, rank, stop: BRIEF }, &self.watch())?;
+            fold.training.descend(&mut fit, Goal { penalty, rank, stop: BRIEF }, &watch)?;
             Ok(fit)
         };
-        let fits = self.folds.iter().zip(&from.fits).map(fit).collect::<Result<_>>()?;
+        let fits = self.folds.iter_mut().zip(&from.fits).map(fit).collect::<Result<_>>()?;
         Ok(self.judge(fits, penalty))
     }
 
@@ -282,8 +285,8 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         let earlier = self.trials.len();
-        let start = Vec::from_iter(self.folds.iter().map(|f| Gaussian::new(f.training.entries(0))));
-        let columns = self.folds[0].training.entries(0).ncols();
+        let start = Vec::from_iter(self.folds.iter().map(|f| Gaussian::new(f.training.rows())));
+        let columns = self.folds[0].training.rows().ncols();
         let first = Restraint { prior_rows: 1.0, rank: rank.unwrap_or(columns).min(columns - 1) };
         let mut best = self.attempt_gaussian(&start, first)?;
         for step in [PRIOR_STEP, PRIOR_STEP.recip()] {
@@ -319,7 +322,7 @@ impl<'a> Search<'a> {
     ) -> Result<GaussianCandidate> {
         let (mut fits, mut factors) = (from.to_vec(), Vec::new());
         for (fold, fit) in self.folds.iter().zip(&mut fits) {
-            let entries = fold.training.entries(0);
+            let entries = fold.training.rows();
             fit.fit(entries, restraint, BRIEF, &self.watch())?;
             factors.push(fit.factors(entries)?);
         }

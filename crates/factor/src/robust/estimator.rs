@@ -29,8 +29,9 @@ use crate::input::lines_have;
 /// it is made again with the columns centred on their medians, with the columns or rows scaled by
 /// robust measures, or both. The most even fit is kept, and returned in the data's units.
 ///
-/// An iteration costs O(n d rank), and memory is three dense copies of X. On one kind of processor,
-/// the same input and seed give the same bits at any thread count.
+/// An iteration costs O(n d rank), and memory besides X is two and a half dense copies of it plus
+/// O((n + d) rank). Without the refit, noise can take that rank near min(n, d). On one kind of
+/// processor, the same input and seed give the same bits at any thread count.
 ///
 /// ```
 /// # use rankwise_factor::RobustPca;

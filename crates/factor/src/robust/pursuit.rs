@@ -19,6 +19,8 @@ pub(super) struct Pursuit<'a> {
     /// Whether to reach the optimum even if it is no exact split. Otherwise the run is quicker, and is
     /// abandoned once it uses nearly as many parameters as there are entries.
     pub thorough: bool,
+    /// The rank at which the run is abandoned.
+    pub room: usize,
     pub stop: StopRule,
     pub observer: &'a dyn Observer,
 }
@@ -42,13 +44,15 @@ impl Pursuit<'_> {
         let top = subspace.follow(table.view(work), |_, _| None)?;
         // The reciprocal of the usual μ: the amount by which singular values shrink.
         let mut threshold = (0.8 * top).max(f64::MIN_POSITIVE.sqrt());
-        let mut multipliers = vec![0.0; work.len()];
+        // Single precision will do: their rounding enters times the threshold, which falls to nothing.
+        let mut multipliers = vec![0.0_f32; work.len()];
         // Lowering the threshold before the multipliers have settled freezes a wrong answer.
         let (settled, fall) = if self.thorough { (0.003, 0.7) } else { (0.2, 0.5) };
         let mut ready = false;
         loop {
             self.observer.step("separating", report.iterations, self.stop.max_iterations)?;
-            subspace.follow(table.view(work), |_, s| (s > threshold).then_some(s - threshold))?;
+            let shrink = |_, s| (s > threshold).then_some(s - threshold);
+            subspace.follow_within(self.room, table.view(work), shrink)?;
             let next = if ready { (fall * threshold).max(1e-14 * top) } else { threshold };
             let [residual, drift, multiplier, support] =
                 self.update(subspace, work, &mut multipliers, [threshold, next]);
@@ -59,7 +63,8 @@ impl Pursuit<'_> {
             report.objective.push(measure);
 
             let parameters = table.freedom(subspace.rank()) as f64 + support;
-            let hopeless = !self.thorough && ready && parameters > 0.75 * table.observed as f64;
+            let hopeless = subspace.rank() == self.room
+                || !self.thorough && ready && parameters > 0.75 * table.observed as f64;
             let status = self.stop.status(report.iterations, measure);
             if let Some(status) = status.or(hopeless.then_some(Status::IterationLimit)) {
                 report.status = status;
@@ -75,7 +80,7 @@ impl Pursuit<'_> {
         &self,
         subspace: &Subspace,
         work: &mut [f64],
-        multipliers: &mut [f64],
+        multipliers: &mut [f32],
         thresholds: [f64; 2],
     ) -> [f64; 4] {
         let (share, columns) = (self.table.share(), self.table.columns);
@@ -84,7 +89,7 @@ impl Pursuit<'_> {
         total(shares.map_init(Vec::new, |low_rank, (index, ((work, multipliers), data))| {
             low_rank.resize(data.len(), 0.0);
             subspace.write(index * share / columns, low_rank);
-            let weight = self.weight;
+            let weight = self.weight.min(f32::MAX.into());
             Isa::best().run(Update { data, low_rank, work, multipliers, weight, thresholds })
         }))
     }
@@ -94,7 +99,7 @@ struct Update<'a> {
     data: &'a [f64],
     low_rank: &'a [f64],
     work: &'a mut [f64],
-    multipliers: &'a mut [f64],
+    multipliers: &'a mut [f32],
     weight: f64,
     /// This iteration's and the next one's.
     thresholds: [f64; 2],
@@ -108,19 +113,21 @@ impl Update<'_> {
         let inverse = threshold.recip();
         let load = |values: &[f64]| *values[first..].first_chunk::<N>().expect("N entries");
         let (data, low_rank) = (load(self.data), load(self.low_rank));
-        let (mut work, mut multipliers) = (load(self.work), load(self.multipliers));
+        let mut work = load(self.work);
+        let mut multipliers = *self.multipliers[first..].first_chunk::<N>().expect("N entries");
         for n in 0..N {
-            let free = multipliers[n] + (data[n] - low_rank[n]) * inverse;
+            let before = f64::from(multipliers[n]);
+            let free = before + (data[n] - low_rank[n]) * inverse;
             let capped = if free > weight { weight } else { free };
             let capped = if capped < -weight { -weight } else { capped };
             let multiplier = if free.is_nan() { 0.0 } else { capped };
-            let change = multiplier - multipliers[n];
+            let change = multiplier - before;
             let drift = (work[n] - low_rank[n]) * inverse - multiplier;
             sums[0][n] += change * change;
             sums[1][n] += drift * drift;
             sums[2][n] += multiplier * multiplier;
             sums[3][n] += if free.abs() > weight { 1.0 } else { 0.0 };
-            multipliers[n] = multiplier;
+            multipliers[n] = multiplier as f32;
             work[n] = low_rank[n] + threshold * change + next * multiplier;
         }
         self.work[first..first + N].copy_from_slice(&work);

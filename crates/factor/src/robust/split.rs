@@ -13,6 +13,10 @@ const PATIENCE: usize = 60;
 /// Pursuit's guarantees are for large matrices; with a side shorter than this it is always checked.
 const SHORT: usize = 100;
 
+/// The rank that pursuit is first allowed in a table of more than `LARGE` entries.
+const FIRST_ROOM: usize = 64;
+const LARGE: usize = 1 << 20;
+
 /// Noise of up to this multiple of another fit's is as much as chance explains in a small table.
 const AS_CLOSE: f64 = 1.5;
 
@@ -68,13 +72,29 @@ pub(super) struct Splitter<'a> {
 impl Splitter<'_> {
     /// The optimum of the pursuit. `work` is scratch space of the data's size, here and below.
     pub fn optimum(&self, work: &mut [f64]) -> Result<Split> {
-        self.pursue(self.weight, true, work)
+        self.pursue(true, usize::MAX, work)
     }
 
     /// The simplest split that can be found, with or without noise.
+    ///
+    /// Pursuit takes noise for ever more components, at a cost in time and memory that the refit throws
+    /// away. So in a large table it gets more room only if the refit finds a use for it.
     pub fn simplest(&self, work: &mut [f64]) -> Result<Split> {
+        let mut room = if work.len() > LARGE { FIRST_ROOM } else { usize::MAX };
+        loop {
+            let convex = self.pursue(false, room, work)?;
+            let cramped = convex.subspace.rank() == room;
+            let split = self.improve(convex, work)?;
+            if !cramped || 2 * split.subspace.rank() <= room {
+                return Ok(split);
+            }
+            room = 4 * split.subspace.rank();
+        }
+    }
+
+    /// The `convex` split that pursuit found, or a simpler one.
+    fn improve(&self, convex: Split, work: &mut [f64]) -> Result<Split> {
         let table = self.table;
-        let convex = self.pursue(self.weight, false, work)?;
         if convex.report.iterations == self.stop.max_iterations {
             return Ok(convex);
         }
@@ -95,13 +115,13 @@ impl Splitter<'_> {
         Ok(if exact && before < after { convex } else { best })
     }
 
-    fn pursue(&self, weight: f64, thorough: bool, work: &mut [f64]) -> Result<Split> {
-        let Self { table, stop, observer, .. } = *self;
+    fn pursue(&self, thorough: bool, room: usize, work: &mut [f64]) -> Result<Split> {
+        let Self { table, weight, stop, observer, .. } = *self;
         let max_iterations = stop.max_iterations.min(if thorough { usize::MAX } else { PATIENCE });
         let stop = StopRule { max_iterations, ..stop };
         let mut subspace = Subspace::new(table.rows, table.columns, self.seed);
         let mut report = Report::direct();
-        let pursuit = Pursuit { table, weight, thorough, stop, observer };
+        let pursuit = Pursuit { table, weight, thorough, room, stop, observer };
         let negligible = pursuit.run(&mut subspace, work, &mut report)?;
         Ok(Split { subspace, noise: 0.0, negligible, report })
     }

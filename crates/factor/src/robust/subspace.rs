@@ -60,9 +60,21 @@ impl Subspace {
         matrix: MatRef<'_, f64>,
         filter: impl Fn(usize, f64) -> Option<f64>,
     ) -> Result<f64> {
-        let full = matrix.nrows().min(matrix.ncols());
+        self.follow_within(usize::MAX, matrix, filter)
+    }
+
+    /// The same, with at most `room` vectors.
+    pub fn follow_within(
+        &mut self,
+        room: usize,
+        matrix: MatRef<'_, f64>,
+        filter: impl Fn(usize, f64) -> Option<f64>,
+    ) -> Result<f64> {
+        let full = matrix.nrows().min(matrix.ncols()).min(room);
         let mut width = (self.rank() + SPARE.max(self.rank() / 8)).min(full);
         loop {
+            // The old left vectors play no part, and would add to the peak of memory.
+            self.left = Mat::new();
             let known = self.right.ncols();
             let start = Mat::from_fn(matrix.ncols(), width, |j, c| {
                 if c < known { self.right[(j, c)] } else { self.random.random_range(-1.0..1.0) }

@@ -403,3 +403,13 @@ fn empty_rows_and_columns_change_nothing_and_are_like_unseen_ones() {
         );
     }
 }
+
+#[test]
+fn a_large_matrix_is_recovered_in_place_whether_dense_or_sparse() {
+    let truth = planted(1500, 900, 3, 2.0) * 1e5;
+    let seen = sampled(&truth, 0.8);
+    let completion = Completion::new().rank(3).penalty(1e-3).biases(false);
+    for fit in [completion.fit(&seen), completion.fit(&listed(&seen))] {
+        assert!(relative_error(&predictions(&fit.unwrap().model), &truth) < 1e-6);
+    }
+}

@@ -311,3 +311,14 @@ fn amid_noise_an_error_in_a_column_of_high_leverage_is_not_fitted() {
     data[(0, 4)] += 30.0;
     assert!((model.transform(&data).unwrap()[(0, 4)] - truth[(0, 4)]).abs() < 4.0);
 }
+
+#[test]
+fn a_large_table_gets_the_rank_it_needs_and_no_more() {
+    for (rank, noise, tolerance) in [(90, 0.0, 1e-6), (10, 0.05, 0.02)] {
+        let truth = planted(1100, 1000, rank, 1.0);
+        let data = &truth + errors(&truth, 0.05, 10.0) + normal(1100, 1000, 5) * noise;
+        let model = RobustPca::new().fit(&data).unwrap().model;
+        assert_eq!(model.rank(), rank);
+        assert!(relative_error(&model.low_rank(), &truth) < tolerance);
+    }
+}
