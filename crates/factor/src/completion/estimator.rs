@@ -11,7 +11,7 @@ use super::evidence::gaps;
 use super::factors::Factors;
 use super::gaussian::{self, Gaussian, Restraint};
 use super::model::{ACCEPTS, CompletionModel};
-use super::observed::{Standards, bounds, observed, standard};
+use super::observed::{Standards, Supply, bounds, observed, standard};
 use super::occupied::Occupied;
 use super::search::{BRIEF, CompletionTrial, Room, Search, approach, root_mean_square};
 use crate::input::check_k;
@@ -58,8 +58,7 @@ pub enum CompletionMethod {
 /// Memory besides the input is O((n + d) k) plus copies of the observed entries, at 12 bytes an entry.
 /// The final fit reads the input in place and holds one copy, by columns. It holds two if the input is
 /// standardised, has an empty row or column, is sparse with NaN, or is dense but small or mostly gaps,
-/// and for probabilistic PCA. Choosing the rank or penalty holds three, or four in standard units, and
-/// more below 10,000 entries.
+/// and for probabilistic PCA. Choosing the rank or penalty also holds two, and more below 10,000 entries.
 ///
 /// On a tall table with few columns or few gaps, and with no penalty given, probabilistic PCA (Tipping
 /// and Bishop, 1999) competes on the same held-out entries. It fits a normal distribution to the rows
@@ -111,21 +110,25 @@ struct Choice {
 }
 
 impl Choice {
-    /// The `entries` in the chosen units. If they are only `data` times `unit`, they are given up and
-    /// `data` is read in place.
-    fn rows_to_fit<'d>(&self, data: Matrix<'d>, entries: Csr, unit: f64) -> Result<ByRow<'d>> {
-        let view = entries.view();
+    /// The `entries`, of this shape and number, in the chosen units. If they are only `data` times
+    /// `unit`, then `data` is read in place.
+    fn rows_to_fit<'d>(
+        &self,
+        data: Matrix<'d>,
+        mut entries: Supply<'_>,
+        (shape, observed): ((usize, usize), usize),
+        unit: f64,
+    ) -> Result<ByRow<'d>> {
         if let Some(standards) = &self.standards {
-            return Ok(ByRow::Owned(standards.apply(view)?));
+            return Ok(ByRow::Owned(standards.apply(entries.take()?.view())?));
         }
-        let (shape, observed) = ((view.nrows(), view.ncols()), view.nnz());
         let readable = match data {
             Matrix::Sparse(given) => given.nnz() == observed,
             Matrix::Dense(_) => observed > SMALL_COPY.max(shape.0 * shape.1 / 4),
         };
         Ok(match readable && shape == data.shape() && !self.is_gaussian() {
             true => ByRow::Borrowed(Lines { matrix: data, observed, unit }),
-            false => ByRow::Owned(entries),
+            false => ByRow::Owned(entries.take()?),
         })
     }
 
@@ -242,8 +245,11 @@ impl<'a> Completion<'a> {
         unit: f64,
     ) -> Result<Fit<CompletionModel>> {
         let ends = if self.clip { bounds(entries.view().values()) } else { [None; 2] };
-        let mut choice = self.choose_model(entries.view(), unit)?;
-        let by_row = choice.rows_to_fit(data, entries, unit)?;
+        let view = entries.view();
+        let size = ((view.nrows(), view.ncols()), view.nnz());
+        let make = || Ok(Occupied::new(observed(data, |_, value| value * unit)?)?.1);
+        let (mut choice, entries) = self.choose_model(entries, &make, unit)?;
+        let by_row = choice.rows_to_fit(data, entries, size, unit)?;
         let mut problem = Problem::new(by_row, self.biases, self.seed)?;
         let (factors, mut report) = self.refit(&mut problem, &mut choice)?;
         report
@@ -297,20 +303,31 @@ impl<'a> Completion<'a> {
 
     /// A normal distribution of rows needs only so many of them, so a long table is first judged by
     /// a sample, which spares it the search by least squares.
-    fn choose_model(&self, entries: CsrView<'_>, unit: f64) -> Result<Choice> {
+    ///
+    /// The search uses up the copy `held`, and `make` gives another.
+    fn choose_model<'s>(
+        &self,
+        held: Csr,
+        make: &'s dyn Fn() -> Result<Csr>,
+        unit: f64,
+    ) -> Result<(Choice, Supply<'s>)> {
+        let entries = held.view();
         let standards = self.standardize.unwrap_or(self.penalty.is_none());
         let standards = standards.then(|| Standards::new(entries, self.biases)).transpose()?;
         let standards =
             standards.filter(|standards| self.standardize.is_some() || standards.unlike());
-        if self.allows_gaussian(entries)
-            && let Some(sample) = gaussian::sample(entries, self.seed)
-        {
-            let choice = self.choose_units(sample.view(), standards.clone(), unit)?;
+        let full = entries.nrows().min(entries.ncols());
+        let sample = self.allows_gaussian(entries).then(|| gaussian::sample(entries, self.seed));
+        let mut entries = Supply { held: Some(held), make };
+        if let Some(sample) = sample.flatten() {
+            let full = sample.view().nrows().min(sample.view().ncols());
+            let mut sample = Supply { held: None, make: &|| Ok(sample.clone()) };
+            let choice = self.choose_units(&mut sample, full, standards.clone(), unit)?;
             if choice.is_gaussian() {
-                return Ok(choice);
+                return Ok((choice, entries));
             }
         }
-        self.choose_units(entries, standards, unit)
+        Ok((self.choose_units(&mut entries, full, standards, unit)?, entries))
     }
 
     fn allows_gaussian(&self, entries: CsrView<'_>) -> bool {
@@ -320,15 +337,19 @@ impl<'a> Completion<'a> {
     /// Chooses in the data's units, in `standards`, or in both to keep the better.
     fn choose_units(
         &self,
-        entries: CsrView<'_>,
+        entries: &mut Supply<'_>,
+        full: usize,
         standards: Option<Standards>,
         unit: f64,
     ) -> Result<Choice> {
-        let as_given = || self.choose(entries, self.penalty.map(|p| (p * unit).min(1e100)));
-        let Some(standards) = standards else {
-            return as_given();
+        let as_given = |entries: &mut Supply<'_>| {
+            self.choose(|| entries.take(), full, self.penalty.map(|p| (p * unit).min(1e100)))
         };
-        let mut choice = self.choose(standards.apply(entries)?.view(), self.penalty)?;
+        let Some(standards) = standards else {
+            return as_given(entries);
+        };
+        let mut choice =
+            self.choose(|| standards.apply(entries.take()?.view()), full, self.penalty)?;
         for (j, value, guess) in &mut choice.held_out {
             for x in [value, guess] {
                 *x = standards.centres[*j] + standards.spreads[*j] * *x;
@@ -347,7 +368,7 @@ impl<'a> Completion<'a> {
                     .sum::<f64>()
                     .max(NOISELESS * choice.held_out.len() as f64)
             };
-            let plain = as_given()?;
+            let plain = as_given(entries)?;
             if error(&plain) <= error(&choice) {
                 return Ok(plain);
             }
@@ -355,8 +376,13 @@ impl<'a> Completion<'a> {
         Ok(Choice { standards: Some(standards), ..choice })
     }
 
-    fn choose(&self, entries: CsrView<'_>, penalty: Option<f64>) -> Result<Choice> {
-        let full = entries.nrows().min(entries.ncols());
+    /// `full` is the length of the shorter side of the `entries`.
+    fn choose(
+        &self,
+        entries: impl FnOnce() -> Result<Csr>,
+        full: usize,
+        penalty: Option<f64>,
+    ) -> Result<Choice> {
         let rank = self.rank.unwrap_or(full);
         let given = Choice {
             standards: None,
@@ -370,6 +396,8 @@ impl<'a> Completion<'a> {
         if penalty.is_some() && (self.rank.is_some() || self.is_convex()) {
             return Ok(given);
         }
+        let entries = entries()?;
+        let open = self.allows_gaussian(entries.view());
         let Some(mut search) =
             Search::new(entries, penalty, self.biases, self.seed, self.observer)?
         else {
@@ -385,7 +413,6 @@ impl<'a> Completion<'a> {
             let rank = best.rank();
             (best, rank)
         };
-        let open = self.allows_gaussian(entries);
         let rival = if open { search.choose_gaussian(self.rank, &best)? } else { None };
         let judged = rival.as_ref().map_or(&best, |rival| &rival.judged);
         let held_out = search.predictions(&judged.fits).collect();

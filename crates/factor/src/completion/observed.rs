@@ -16,6 +16,18 @@ pub(super) fn observed(data: Matrix<'_>, change: impl Fn(usize, f64) -> f64) -> 
     Csr::from_rows(columns, (0..rows).map(row))
 }
 
+/// A copy of the entries that is given away to save memory, and made again if it is wanted later.
+pub(super) struct Supply<'a> {
+    pub held: Option<Csr>,
+    pub make: &'a dyn Fn() -> Result<Csr>,
+}
+
+impl Supply<'_> {
+    pub fn take(&mut self) -> Result<Csr> {
+        self.held.take().map_or_else(self.make, Ok)
+    }
+}
+
 /// The least and greatest values, where so many entries equal them that they must be the ends of a
 /// scale, as with ratings and counts.
 pub(super) fn bounds(values: &[f64]) -> [Option<f64>; 2] {

@@ -1,7 +1,7 @@
 //! Chooses the rank and the penalty by the error on held-out entries.
 
 use rand::RngExt;
-use rankwise_core::{Csr, CsrView, Observer, Progress, Result, StopRule, stream};
+use rankwise_core::{Csr, Observer, Progress, Result, StopRule, stream};
 
 use super::descent::{EXACT, Goal, Problem};
 use super::entries::ByRow;
@@ -89,19 +89,20 @@ impl<'a> Search<'a> {
     /// Splits `entries`, or gives `None` if there are too few. The split depends only on their number
     /// and the seed.
     pub fn new(
-        entries: CsrView<'_>,
+        all: Csr,
         penalty: Option<f64>,
         biases: bool,
         seed: u64,
         observer: &'a dyn Observer,
     ) -> Result<Option<Self>> {
+        let entries = all.view();
         let count = entries.nnz();
         if count < 2 {
             return Ok(None);
         }
         // Each run of entries gives one to each part, so that no row loses more than its share.
         let parts = PARTS.max(count / ENOUGH_HELD_OUT).min(count);
-        let fold = |index: usize| {
+        let split = |index: usize| {
             let (mut random, mut position, mut chosen) = (stream(seed, 0), 0, 0);
             let mut held_out = Vec::new();
             let rows = entries.rows().enumerate().map(|(i, (columns, values))| {
@@ -119,12 +120,16 @@ impl<'a> Search<'a> {
                 }
                 kept
             });
-            let by_row = ByRow::Owned(Csr::from_rows(entries.ncols(), rows)?);
-            let training = Problem::new(by_row, biases, seed)?;
-            Ok(Fold { training, held_out })
+            Ok((Csr::from_rows(entries.ncols(), rows)?, held_out))
         };
         let folds = (FEW_HELD_OUT * parts).div_ceil(count).min(parts / 2);
-        let mut folds = (0..folds).map(fold).collect::<Result<Vec<_>>>()?;
+        let splits = (0..folds).map(split).collect::<Result<Vec<_>>>()?;
+        // Makes room for the copies by column.
+        drop(all);
+        let fold = |(kept, held_out)| {
+            Ok(Fold { training: Problem::new(ByRow::Owned(kept), biases, seed)?, held_out })
+        };
+        let mut folds = splits.into_iter().map(fold).collect::<Result<Vec<_>>>()?;
         let first = &mut folds[0].training;
         let top_penalty = first.top_penalty()?;
         // Measured against what the biases leave, unless that is lost in the entries' rounding.
