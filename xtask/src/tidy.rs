@@ -8,15 +8,16 @@ use crate::programs::{cargo, output};
 use crate::{fixtures, root};
 
 /// Each crate, and the crates that it may depend on outside its tests.
-const LAYERS: [(&str, &[&str]); 9] = [
+const LAYERS: [(&str, &[&str]); 10] = [
     ("core", &[]),
     ("linalg", &["core"]),
     ("text", &["core"]),
     ("factor", &["core", "linalg"]),
-    ("topics", &["core", "linalg", "text", "factor"]),
+    ("tensor", &["core", "linalg"]),
+    ("topics", &["core", "linalg", "text", "factor", "tensor"]),
     ("io", &["core"]),
     ("report", &["core"]),
-    ("cli", &["core", "linalg", "text", "factor", "topics", "io", "report"]),
+    ("cli", &["core", "linalg", "text", "factor", "tensor", "topics", "io", "report"]),
     ("testkit", &["core"]),
 ];
 

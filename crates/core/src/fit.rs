@@ -19,6 +19,8 @@ pub enum Status {
     IterationLimit,
     /// The tolerance was not met, and more iterations would not meet it.
     Stalled,
+    /// Parts of the model grow without bound while they cancel, so the best fit may not exist.
+    Degenerate,
     /// The method has a fixed number of steps, and took them.
     Direct,
 }
@@ -30,6 +32,7 @@ impl Status {
             Self::Converged => "converged",
             Self::IterationLimit => "iteration_limit",
             Self::Stalled => "stalled",
+            Self::Degenerate => "degenerate",
             Self::Direct => "direct",
         }
     }

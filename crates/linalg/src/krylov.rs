@@ -150,7 +150,8 @@ impl Krylov {
     }
 
     /// V alone.
-    pub fn into_vectors(self) -> Mat<f64> {
-        self.basis.get(.., ..self.size()).to_owned()
+    pub fn into_vectors(mut self) -> Mat<f64> {
+        self.basis.truncate(self.basis.nrows(), self.size());
+        self.basis
     }
 }

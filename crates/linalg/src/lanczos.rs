@@ -160,11 +160,15 @@ impl<'a> Lanczos<'a> {
         // A check costs a dense solve, so none is made before it has a chance.
         let mut next_check = (2 * count).div_ceil(block) + 2;
         let mut objective = Vec::new();
+        // Checks are spaced so that they cost a small part of the steps between them.
+        let spacing = |size: usize| (16 * size * size).div_ceil(n * block);
         for steps in 1.. {
             self.observer.step("finding eigenvectors", steps - 1, most_steps)?;
             krylov.step(operator)?;
             let full = krylov.size() + block > capacity;
-            if steps < next_check.min(most_steps) && !full {
+            // A restart needs a check anyway, so one just before it would be wasted.
+            let restart_is_near = 3 * (capacity - krylov.size()) <= spacing(capacity) * block;
+            if !full && steps < most_steps && (steps < next_check || restart_is_near) {
                 continue;
             }
             let mut pairs = krylov.ritz_pairs()?;
@@ -186,9 +190,8 @@ impl<'a> Lanczos<'a> {
             if n <= DENSE_RESCUE && steps * block > n {
                 break;
             }
-            // Checks are spaced so that they cost a small part of the steps between them, unless the
-            // pairs, which converge at a steady pace, should all be there sooner.
-            let spacing = (16 * krylov.size().pow(2)).div_ceil(n * block);
+            // Pairs converge at a steady pace, which may promise an end before the usual spacing.
+            let spacing = spacing(krylov.size());
             let expected = (count - met) * (steps - fewest_steps) / met.max(1);
             next_check = steps + expected.clamp(spacing.div_ceil(3), spacing);
             if full {

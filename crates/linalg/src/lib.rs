@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+mod cholesky;
 mod dense;
 mod descent;
 mod eigen;
+mod general;
 mod gershgorin;
 mod kronecker;
 mod krylov;
@@ -17,16 +19,19 @@ mod signs;
 pub mod simd;
 mod simplex;
 mod sparse;
+pub mod stored;
 mod subspace;
 mod svd;
 mod thin;
 mod truncated;
 mod whitening;
 
+pub use cholesky::positive_inverse;
 pub use dense::{Real, gram, multiply, multiply_serial, product};
 pub use descent::approximate_nonnegative_least_squares;
 pub use eigen::{Eigen, symmetric_eigen};
 pub use faer::{Accum, Mat, MatMut, MatRef, RowRef, mat};
+pub use general::{GeneralEigen, general_eigen};
 pub use gershgorin::{Disc, gershgorin_discs};
 pub use kronecker::{khatri_rao, kronecker};
 pub use lanczos::Lanczos;

@@ -178,9 +178,11 @@ impl<'a> TruncatedSvd<'a> {
 /// The worst relative residual of some triplets.
 fn residual(operator: &dyn Operator, Svd { u, s, v }: &Svd) -> f64 {
     let floor = (RESIDUAL_FLOOR * s[0]).max(f64::MIN_POSITIVE);
-    let image = operator.apply_transpose(u.as_ref());
-    let each =
-        s.iter().enumerate().map(|(j, &s)| (image.col(j) - v.col(j) * s).norm_l2() / s.max(floor));
+    let mut image = operator.apply_transpose(u.as_ref());
+    let each = image.col_iter_mut().zip(v.col_iter()).zip(s).map(|((mut image, v), &s)| {
+        faer::zip!(&mut image, v).for_each(|faer::unzip!(x, v)| *x -= s * *v);
+        image.norm_l2() / s.max(floor)
+    });
     each.fold(0.0, f64::max)
 }
 

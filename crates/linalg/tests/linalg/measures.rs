@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use rankwise_core::Csr;
 use rankwise_linalg::{
-    Disc, Mat, Norm, Whitening, condition_number, gershgorin_discs, gram, mat, numerical_rank,
-    principal_angles, pseudo_inverse, symmetric_eigen,
+    Disc, GeneralEigen, Mat, Norm, Whitening, condition_number, general_eigen, gershgorin_discs,
+    gram, mat, numerical_rank, positive_inverse, principal_angles, pseudo_inverse, symmetric_eigen,
 };
 
 use crate::{planted, random, seeded};
@@ -111,4 +111,19 @@ fn errors() {
         Whitening::new(symmetric_eigen(square.as_ref()).unwrap()).unwrap_err(),
     ];
     insta::assert_snapshot!(errors.map(|error| error.to_string()).join("\n"));
+}
+
+#[test]
+fn a_rotation_has_complex_values_and_a_positive_matrix_an_inverse() {
+    let matrix = mat![[1.0, -2.0, 0.0], [2.0, 1.0, 0.0], [1.0, 0.0, 3.0]];
+    let GeneralEigen { values, vectors } = general_eigen(matrix.as_ref()).unwrap();
+    let pair = values.iter().position(|value| value[1] != 0.0).unwrap();
+    assert!((values[pair][0] - 1.0).abs() < 1e-14 && (values[pair][1].abs() - 2.0).abs() < 1e-14);
+    let mut blocks = Mat::from_fn(3, 3, |i, j| if i == j { values[i][0] } else { 0.0 });
+    (blocks[(pair, pair + 1)], blocks[(pair + 1, pair)]) = (values[pair][1], -values[pair][1]);
+    assert!((&matrix * &vectors - &vectors * blocks).norm_max() < 1e-14);
+
+    let inverse = positive_inverse(mat![[2.0, 1.0], [1.0, 1.0]].as_ref()).unwrap();
+    assert!((inverse - mat![[1.0, -1.0], [-1.0, 2.0]]).norm_max() < 1e-14);
+    assert_eq!(positive_inverse(mat![[1.0, 2.0], [2.0, 1.0]].as_ref()), None);
 }

@@ -1,0 +1,182 @@
+//! Alternating least squares with momentum.
+
+use rankwise_core::{Observer, Result, Status, StopRule};
+use rankwise_linalg::{Accum, Mat, gram, multiply, product};
+
+use super::factors::{balance, congruence_of};
+use crate::mttkrp::Update;
+use crate::tucker::CANCELLED;
+use rankwise_linalg::positive_inverse;
+
+/// Keeps a step finite where components are dependent. It damps the step, and does not bias the answer.
+const DAMPING: f64 = 1e-13;
+
+/// The gain is averaged over this many sweeps, since one with momentum may gain little by chance.
+const WINDOW: usize = 4;
+
+/// A relative squared error that is all rounding.
+const EXACT: f64 = 1e-28;
+
+/// What a CP model is fitted to.
+pub(super) trait Target {
+    /// The sum of squares of the data, as the last sweep saw it.
+    fn squares(&self) -> f64;
+
+    /// Gives `update` the MTTKRP of each mode in turn.
+    fn sweep(&mut self, factors: &mut [Mat<f64>], update: Update<'_>);
+
+    /// The sum of squared errors taken entry by entry, if that is affordable.
+    fn exact_residual(&mut self, _factors: &[Mat<f64>]) -> Option<f64> {
+        None
+    }
+
+    /// The sum of squared errors to report for a finished run.
+    fn final_residual(&mut self, run: &Descent) -> f64 {
+        run.residual()
+    }
+}
+
+/// One run of sweeps, which can be taken further.
+#[derive(Clone)]
+pub(super) struct Descent {
+    /// The best factors so far.
+    pub factors: Vec<Mat<f64>>,
+    /// Their sum of squared errors after each sweep.
+    pub history: Vec<f64>,
+    previous: Vec<Mat<f64>>,
+    /// The number of sweeps since the momentum last overshot.
+    streak: usize,
+    nonnegative: bool,
+}
+
+impl Descent {
+    pub fn new(mut factors: Vec<Mat<f64>>, nonnegative: bool) -> Self {
+        balance(&mut factors);
+        Self { factors, history: Vec::new(), previous: Vec::new(), streak: 0, nonnegative }
+    }
+
+    /// The sum of squared errors.
+    pub fn residual(&self) -> f64 {
+        self.history.last().copied().unwrap_or(f64::INFINITY)
+    }
+
+    /// Sweeps until the mean relative gain is within the tolerance, or the run has that many sweeps in all.
+    pub fn run(
+        &mut self,
+        target: &mut dyn Target,
+        stop: StopRule,
+        observer: &dyn Observer,
+    ) -> Result<Status> {
+        loop {
+            if let Some(status) = stop.status(self.history.len(), self.gain(target.squares())) {
+                return Ok(status);
+            }
+            observer.step("fitting components", self.history.len(), stop.max_iterations)?;
+            self.step(target);
+        }
+    }
+
+    fn gain(&self, squares: f64) -> f64 {
+        let (sweeps, last) = (self.history.len(), self.residual());
+        let over = |count: usize| match sweeps.checked_sub(count + 1) {
+            Some(start) => (self.history[start] - last) / last / count as f64,
+            None => f64::INFINITY,
+        };
+        // A start that is already at the answer need not wait for a full window.
+        let early =
+            if sweeps <= WINDOW && self.streak == sweeps { 4.0 * over(1) } else { f64::INFINITY };
+        if last <= EXACT * squares { 0.0 } else { over(WINDOW).min(early) }
+    }
+
+    /// One sweep from a point ahead of the factors (Nesterov's momentum). If it overshoots, it is undone and
+    /// the momentum starts again.
+    pub fn step(&mut self, target: &mut dyn Target) {
+        let mut next = self.factors.clone();
+        if self.streak > 1 {
+            let momentum = (self.streak - 1) as f64 / (self.streak + 2) as f64;
+            let floor = if self.nonnegative { 0.0 } else { f64::NEG_INFINITY };
+            for (next, previous) in next.iter_mut().zip(&self.previous) {
+                for r in 0..next.ncols() {
+                    let pairs = next.col_as_slice_mut(r).iter_mut().zip(previous.col_as_slice(r));
+                    pairs.for_each(|(x, before)| *x = (*x + momentum * (*x - before)).max(floor));
+                }
+            }
+        }
+        let residual = self.sweep(target, &mut next);
+        if residual <= self.residual() {
+            self.previous = std::mem::replace(&mut self.factors, next);
+            self.streak += 1;
+        } else {
+            self.streak = 0;
+            balance(&mut self.factors);
+        }
+        self.history.push(self.residual().min(residual));
+    }
+
+    /// Gives the sum of squared errors that the sweep ends with.
+    fn sweep(&self, target: &mut dyn Target, factors: &mut [Mat<f64>]) -> f64 {
+        let mut grams = Vec::from_iter(factors.iter().map(|factor| gram(factor.as_ref())));
+        let mut overlap = 0.0;
+        target.sweep(factors, &mut |mode, mttkrp, factors| {
+            let others = grams.iter().enumerate().filter(|&(other, _)| other != mode);
+            let hessian = congruence_of(others.map(|(_, gram)| gram), mttkrp.ncols());
+            let factor = &mut factors[mode];
+            if self.nonnegative {
+                descend(factor, mttkrp, &hessian)
+            } else {
+                solve(factor, mttkrp, &hessian)
+            }
+            grams[mode] = gram(factor.as_ref());
+            if mode + 1 == grams.len() {
+                overlap =
+                    factor.col_iter().zip(mttkrp.col_iter()).map(|(a, b)| a.transpose() * b).sum();
+            }
+        });
+        let congruence = congruence_of(grams.iter(), grams[0].ncols());
+        let residual = target.squares() - 2.0 * overlap + congruence.sum();
+        // The terms of the difference are as large as the data, or as components that cancel.
+        let rounding = f64::EPSILON * target.squares().max(congruence.norm_max());
+        if residual < CANCELLED / f64::EPSILON * rounding {
+            return target.exact_residual(factors).unwrap_or(residual.max(rounding));
+        }
+        if residual.is_nan() { f64::INFINITY } else { residual }
+    }
+}
+
+/// Moves `factor` to the least-squares solution of `factor · hessian = mttkrp`.
+fn solve(factor: &mut Mat<f64>, mttkrp: &Mat<f64>, hessian: &Mat<f64>) {
+    let mut slope = mttkrp.clone();
+    multiply(slope.as_mut(), Accum::Add, factor.as_ref(), hessian.as_ref(), -1.0);
+    let inverse = [DAMPING, 1e3 * DAMPING, 1e6 * DAMPING].into_iter().find_map(|damping| {
+        let mut damped = hessian.clone();
+        for r in 0..damped.ncols() {
+            damped[(r, r)] =
+                if damped[(r, r)] > 1e-200 { damped[(r, r)] * (1.0 + damping) } else { 1.0 };
+        }
+        positive_inverse(damped.as_ref())
+    });
+    if let Some(inverse) = inverse {
+        multiply(factor.as_mut(), Accum::Add, slope.as_ref(), inverse.as_ref(), 1.0);
+    }
+}
+
+/// Moves `factor` towards the nonnegative solution, a column at a time.
+fn descend(factor: &mut Mat<f64>, mttkrp: &Mat<f64>, hessian: &Mat<f64>) {
+    const ROUNDS: usize = 3;
+    let k = hessian.ncols();
+    for r in (0..ROUNDS * k).map(|step| step % k).filter(|&r| hessian[(r, r)] > 1e-200) {
+        let (mut next, step) =
+            (product(factor.as_ref(), hessian.subcols(r, 1)), hessian[(r, r)].recip());
+        let terms = next
+            .col_as_slice_mut(0)
+            .iter_mut()
+            .zip(mttkrp.col_as_slice(r))
+            .zip(factor.col_as_slice(r));
+        terms.for_each(|((x, wanted), old)| *x = (old + (wanted - *x) * step).max(0.0));
+        // A column of zeros would end the component for good, so a trace of it is kept.
+        if next.norm_max() == 0.0 {
+            next = factor.subcols(r, 1) * 1e-4;
+        }
+        factor.subcols_mut(r, 1).copy_from(next);
+    }
+}

@@ -1,0 +1,28 @@
+#![doc = include_str!("../README.md")]
+
+mod cp;
+mod dense;
+mod describe;
+mod jennrich;
+pub mod moments;
+mod mttkrp;
+mod packed;
+mod power;
+mod shape;
+mod stored;
+mod subspace;
+mod survey;
+mod tensor;
+mod transform;
+mod trust;
+mod tucker;
+
+pub use cp::{Candidate, Comparison, Cp, CpModel, MAX_COMPONENTS};
+pub use dense::Dense;
+pub use describe::Description;
+pub use jennrich::Jennrich;
+pub use power::{PowerMethod, SymmetricModel};
+pub use shape::MAX_ORDER;
+pub use tensor::Tensor;
+pub use trust::{Stability, Uniqueness, core_consistency, factor_match_score, kruskal_rank};
+pub use tucker::{Tucker, TuckerModel};
