@@ -34,10 +34,12 @@ pub enum Format {
     Npy,
     /// A table of a row id, a column id and a value.
     Triplets,
+    /// A sparse tensor in the format of FROSTT.
+    Tns,
 }
 
 /// Each format with its name, and then its other names. All serve as file extensions.
-const SPELLINGS: [(Format, &str, &[&str]); 13] = [
+const SPELLINGS: [(Format, &str, &[&str]); 14] = [
     (Format::Folder, "folder", &[]),
     (Format::Lines, "lines", &[]),
     (Format::Json, "jsonl", &["json", "ndjson"]),
@@ -51,6 +53,7 @@ const SPELLINGS: [(Format, &str, &[&str]); 13] = [
     (Format::Npz, "npz", &[]),
     (Format::Npy, "npy", &[]),
     (Format::Triplets, "triplets", &[]),
+    (Format::Tns, "tns", &[]),
 ];
 
 impl Format {
@@ -62,12 +65,17 @@ impl Format {
     /// The name of each format that [`read_corpus`](crate::read_corpus) takes. [`FromStr`] also
     /// knows other extensions, such as `json`.
     pub fn corpus_names() -> impl Iterator<Item = &'static str> {
-        Self::names_but(&[Self::Table, Self::Npy, Self::Triplets])
+        Self::names_but(&[Self::Table, Self::Npy, Self::Triplets, Self::Tns])
     }
 
     /// The name of each format that [`read_matrix`](crate::read_matrix) takes.
     pub fn matrix_names() -> impl Iterator<Item = &'static str> {
-        Self::names_but(&[Self::Folder, Self::Lines, Self::Json])
+        Self::names_but(&[Self::Folder, Self::Lines, Self::Json, Self::Tns])
+    }
+
+    /// The name of each format that [`read_tensor`](crate::read_tensor) takes.
+    pub fn tensor_names() -> impl Iterator<Item = &'static str> {
+        ["npy", "npz", "tns"].into_iter()
     }
 
     fn names_but(others: &[Self]) -> impl Iterator<Item = &'static str> {

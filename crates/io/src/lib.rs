@@ -11,6 +11,7 @@ mod numpy;
 mod output;
 mod sparse;
 mod table;
+mod tensor;
 
 pub use corpus::{Content, Corpus, CorpusOptions, read_corpus};
 pub use documents::Documents;
@@ -24,3 +25,4 @@ pub use model::{is_model, read_model, write_model};
 pub use output::{
     Output, RowNames, Rows, check_outputs, check_rows, is_standard_output, write_bytes, write_rows,
 };
+pub use tensor::{TensorFile, TensorOptions, TensorValues, read_tensor};

@@ -57,9 +57,29 @@ impl<'a> Scanner<'a> {
         matches!(self.peek(), b'\n' | b'\r')
     }
 
+    /// Whether only blanks or a comment remain on this line.
+    #[inline]
+    pub fn at_comment_or_end(&mut self) -> bool {
+        self.at_line_end() || self.peek() == b'#'
+    }
+
     /// The next number, which a blank, a colon or the line ends.
     #[inline(always)]
     pub fn number(&mut self) -> Option<f64> {
+        self.number_before(b':')
+    }
+
+    /// The next number, and the `delimiter` behind it if there is one.
+    #[inline(always)]
+    pub fn field(&mut self, delimiter: u8) -> Option<f64> {
+        let number = self.number_before(delimiter)?;
+        self.skip_blanks();
+        self.position += usize::from(self.peek() == delimiter);
+        Some(number)
+    }
+
+    #[inline(always)]
+    fn number_before(&mut self, mark: u8) -> Option<f64> {
         self.skip_blanks();
         let start = self.position;
         let mut whole = 0i64;
@@ -67,10 +87,10 @@ impl<'a> Scanner<'a> {
             whole = whole.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
             self.position += 1;
         }
-        if self.at_number_end() && (1..=EXACT_DIGITS).contains(&(self.position - start)) {
+        if self.at_number_end(mark) && (1..=EXACT_DIGITS).contains(&(self.position - start)) {
             return Some(whole as f64);
         }
-        self.general_number(start)
+        self.general_number(start, mark)
     }
 
     /// The rest of the line, if it is exactly `N` numbers.
@@ -98,16 +118,16 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(never)]
-    fn general_number(&mut self, start: usize) -> Option<f64> {
-        while !self.at_number_end() {
+    fn general_number(&mut self, start: usize, mark: u8) -> Option<f64> {
+        while !self.at_number_end(mark) {
             self.position += 1;
         }
         Decimal::Plain.number(&self.text[start..self.position])
     }
 
     #[inline(always)]
-    fn at_number_end(&self) -> bool {
-        matches!(self.peek(), b' ' | b'\t' | b'\n' | b'\r' | b':')
+    fn at_number_end(&self, mark: u8) -> bool {
+        matches!(self.peek(), b' ' | b'\t' | b'\n' | b'\r') || self.peek() == mark
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ pub use pairs::{PairOptions, Pairs, read_pairs};
 pub use values::{Order, Values};
 pub(crate) use values::{room_for, zeros};
 
-use crate::error::{Outcome, listed, refuse, with_notes};
+use crate::error::{Outcome, refuse, with_notes};
 use crate::input::Source;
 use crate::numpy::{Archive, NPY_MAGIC, ZIP_MAGIC, read_dense};
 use crate::sparse::{self, Layout, MatrixMarket, WordList};
@@ -134,6 +134,7 @@ fn read(
         Format::MatrixMarket => plain(MatrixMarket::open(source, numbers)?.into_values(notes)?),
         Format::Uci => plain(Values::Sparse(sparse::read_uci(source, counts, notes)?)),
         Format::Ldac => plain(Values::Sparse(sparse::read_ldac(source, counts, notes)?)),
+        Format::Tns => refuse!("tns is a format of tensors; decompose one with cp or tucker"),
         Format::Folder | Format::Lines | Format::Json => refuse!(
             "{format} is a format of text, not of numbers; a matrix comes as {}",
             Vec::from_iter(Format::matrix_names()).join(", ")
@@ -162,13 +163,6 @@ fn read_archive(mut archive: Archive, layout: Layout, notes: &mut Vec<String>) -
     if sparse::is_scipy(&archive) {
         return sparse::read_scipy(archive, layout, notes).map(Values::Sparse);
     }
-    let members: Vec<String> = archive.member_names().map(|name| name.as_ref().into()).collect();
-    match &members[..] {
-        [only] if only.ends_with(".npy") => read_dense(Some(only), archive.reader(only)?),
-        _ => refuse!(
-            "it is neither a matrix from scipy.sparse.save_npz nor a single array; its members are \
-             {}; save the one you want with numpy.save",
-            listed(members)
-        ),
-    }
+    let only = archive.only_array("neither a matrix from scipy.sparse.save_npz nor")?;
+    read_dense(Some(&only), archive.reader(&only)?)
 }

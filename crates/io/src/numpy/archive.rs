@@ -4,7 +4,7 @@ use zip::ZipArchive;
 
 use super::array::Array;
 use super::numbers::Numbers;
-use crate::error::{Outcome, Problem, quoted, refuse};
+use crate::error::{Outcome, Problem, listed, quoted, refuse};
 use crate::input::{Shared, Source, check_size};
 
 pub(crate) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
@@ -32,6 +32,19 @@ impl Archive {
 
     pub fn member_names(&self) -> impl Iterator<Item = impl AsRef<str>> {
         self.0.file_names().flatten()
+    }
+
+    /// The member of an archive of one array. Any other is said to be `negation` "a single array".
+    pub fn only_array(&self, negation: &str) -> Outcome<String> {
+        let members: Vec<String> = self.member_names().map(|name| name.as_ref().into()).collect();
+        match &members[..] {
+            [only] if only.ends_with(".npy") => Ok(only.clone()),
+            _ => refuse!(
+                "it is {negation} a single array; its members are {}; save the one you want with \
+                 numpy.save",
+                listed(members)
+            ),
+        }
     }
 
     /// A member's bytes, as they are decompressed.

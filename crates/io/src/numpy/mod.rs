@@ -9,7 +9,7 @@ mod numbers;
 mod write;
 
 pub(crate) use archive::{Archive, ZIP_MAGIC};
-pub(crate) use dense::read_dense;
+pub(crate) use dense::{read_array, read_dense};
 pub(crate) use header::NPY_MAGIC;
 pub(crate) use write::{
     number_bytes, string_width, write_number_header, write_numbers, write_strings,

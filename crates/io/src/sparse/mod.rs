@@ -1,7 +1,8 @@
-//! Sparse matrices and word counts: a reader for each format, all of which fill [`Entries`].
+//! Sparse matrices, word counts and tensors: a reader for each format. Those of matrices fill [`Entries`].
 
 mod coordinates;
 mod entries;
+mod frostt;
 mod ldac;
 mod matrix_market;
 mod recognise;
@@ -11,6 +12,7 @@ mod uci;
 mod vocabulary;
 
 pub(crate) use entries::Entries;
+pub(crate) use frostt::read_frostt;
 pub(crate) use ldac::read_ldac;
 pub(crate) use matrix_market::{MatrixMarket, has_matrix_market_banner};
 pub(crate) use recognise::count_format;

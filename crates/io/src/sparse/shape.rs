@@ -6,8 +6,8 @@ use crate::error::{Outcome, Problem, refuse};
 /// spent on each, so a header alone must not be able to ask for billions.
 const SPARE_DOCUMENTS: usize = 1 << 20;
 const SPARE_WORDS: usize = 1 << 22;
-/// The same for the rows and columns of a matrix that is not word counts.
-const SPARE_LINES: usize = 1 << 24;
+/// The same for the rows and columns of a matrix that is not word counts, and a tensor's slices.
+pub(super) const SPARE_LINES: usize = 1 << 24;
 
 /// The number of words that the counts must have.
 #[derive(Clone, Copy)]

@@ -1,12 +1,6 @@
 use rankwise_io::{Format, MatrixOptions, Values};
 
-use crate::support::{Scratch, auto, gzip, market, npy, scipy, shown, zip};
-
-fn fortran(mut bytes: Vec<u8>) -> Vec<u8> {
-    let at = bytes.windows(5).position(|word| word == b"False").unwrap();
-    bytes[at..at + 5].copy_from_slice(b"True ");
-    bytes
-}
+use crate::support::{Scratch, auto, fortran, gzip, market, npy, scipy, shown, zip};
 
 #[test]
 fn every_real_type_is_read() {

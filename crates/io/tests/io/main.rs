@@ -8,4 +8,5 @@ mod output;
 mod places;
 mod support;
 mod tables;
+mod tensors;
 mod triplets;

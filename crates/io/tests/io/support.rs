@@ -121,6 +121,12 @@ pub fn npy(element: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Ve
     bytes
 }
 
+pub fn fortran(mut bytes: Vec<u8>) -> Vec<u8> {
+    let at = bytes.windows(5).position(|word| word == b"False").unwrap();
+    bytes[at..at + 5].copy_from_slice(b"True ");
+    bytes
+}
+
 /// A workbook of one sheet with these cells, such as `("B2", "text")`. Numbers are stored as such.
 pub fn xlsx(cells: &[(&str, &str)]) -> Vec<u8> {
     let cell = |(at, text): &(&str, &str)| {
