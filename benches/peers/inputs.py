@@ -1,18 +1,21 @@
-"""Write matrices to measure on, real or planted from a seed, each with its truth if it has one.
+"""Write matrices and tensors to measure on, real or planted, each with its truth if it has one.
 
 inputs.py DATA FILE...
 """
 
 import sys
 from collections.abc import Callable
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
-from common import Dense, read_uci, truth_of
+from common import Arrays, Dense, expand, multiply_out, name_factors, read_tns, read_uci, truth_of
+from numpy.linalg import norm, qr
 from numpy.random import Generator
 from scipy import sparse
 
-Input = tuple[Dense | sparse.csr_array, Dense | None]
+# A truth that is a whole model goes into an .npz file, to be scored like any result.
+Input = tuple[Dense | sparse.sparray, Dense | Arrays | None]
 
 
 def scene(data: Path, name: str) -> Input:
@@ -68,6 +71,50 @@ def grouped_counts(random: Generator, n: int, d: int, draws: int) -> Input:
     return sparse.csr_array((1.0 + random.poisson(1, rows.size), (rows, columns)), (n, d)), None
 
 
+def with_noise(signal: Dense, noise: Dense, share: float) -> Dense:
+    return signal + share * float(norm(signal) / norm(noise)) * noise
+
+
+def planted_cp(random: Generator, n: int, rank: int, cosine: float | None = None) -> Input:
+    """Draw Gaussian factors, or ones with this cosine between any two columns. Add 10 % noise."""
+    weights, factors = np.ones(rank), list(random.standard_normal((3, n, rank)))
+    if cosine is not None:
+        mixing = np.linalg.cholesky(cosine + (1 - cosine) * np.eye(rank)).T
+        factors = [qr(factor).Q @ mixing for factor in factors]
+    x = with_noise(expand(weights, factors), random.standard_normal((n, n, n)), 0.1)
+    return x, name_factors(factors, weights=weights)
+
+
+def planted_tucker(random: Generator, shape: list[int], rank: int) -> Input:
+    """Draw a Gaussian core and orthonormal factors. Add 10 % noise."""
+    factors = [qr(random.standard_normal((n, min(n, rank)))).Q for n in shape]
+    core = random.standard_normal([factor.shape[1] for factor in factors])
+    x = with_noise(multiply_out(core, factors), random.standard_normal(shape), 0.1)
+    return x, name_factors(factors, core=core)
+
+
+def orthogonal(random: Generator, n: int) -> Input:
+    """Cube n orthonormal vectors, with weights from 1 to 2. Add 1 % symmetric noise."""
+    weights, vectors = random.uniform(1, 2, n), qr(random.standard_normal((n, n))).Q
+    noise = random.standard_normal((n, n, n))
+    noise = np.sum([noise.transpose(order) for order in permutations(range(3))], axis=0)
+    x = with_noise(expand(weights, [vectors] * 3), noise, 0.01)
+    return x, name_factors([vectors], weights=weights)
+
+
+def events(random: Generator, shape: list[int], rank: int, entries: int) -> Input:
+    """Count draws until `entries` cells are filled. Each component has its own Zipf law a mode."""
+    draws = 2 * entries
+    components, indices = random.integers(rank, size=draws), []
+    for n in shape:
+        orders = np.array([random.permutation(n) for _ in range(rank)])
+        indices.append(orders[components, ((n + 1) ** random.random(draws)).astype(int) - 1])
+    drawn = np.ravel_multi_index(indices, shape)
+    enough = np.sort(np.unique(drawn, return_index=True)[1])[entries]
+    cells, counts = np.unique(drawn[:enough], return_counts=True)
+    return sparse.coo_array((counts, np.unravel_index(cells, shape))), None
+
+
 def recipes(data: Path, random: Generator) -> dict[str, Callable[[], Input]]:
     return {
         "newsgroups.npz": lambda: (read_uci(data / "text/docword.20news-train.txt.gz"), None),
@@ -91,12 +138,27 @@ def recipes(data: Path, random: Generator) -> dict[str, Callable[[], Input]]:
         "large.npy": lambda: (parts(random, 20_000, 1000, 20), None),
         "large-corrupted.npy": lambda: corrupted(random, low_rank(random, 20_000, 1000, 20)),
         "large-gaps.npy": lambda: with_gaps(random, parts(random, 20_000, 1000, 20), 0.8),
+        "amino.npy": lambda: (
+            np.load(data / "tensors/amino.npy"),
+            np.loadtxt(data / "tensors/amino_concentrations.csv", delimiter=",", skiprows=1).T,
+        ),
+        "kinetic.npy": lambda: (np.load(data / "tensors/kinetic.npy"), None),
+        "flights.tns": lambda: (read_tns(data / "tensors/flights.tns.gz"), None),
+        "cube.npy": lambda: planted_cp(random, 200, 20),
+        "collinear.npy": lambda: planted_cp(random, 200, 20, cosine=0.9),
+        "multilinear.npy": lambda: planted_tucker(random, [200] * 3, 20),
+        "narrow.npy": lambda: planted_tucker(random, [512, 3, 3, 512], 20),
+        "orthogonal.npy": lambda: orthogonal(random, 100),
+        "events.tns": lambda: events(random, [20_000, 10_000, 5000], 16, 2_000_000),
     }
 
 
-def write(path: Path, matrix: Dense | sparse.csr_array) -> None:
+def write(path: Path, matrix: Dense | sparse.sparray) -> None:
     if path.suffix == ".csv":
         np.savetxt(path, matrix, "%d,%d,%g", header="user,item,rating", comments="")
+    elif path.suffix == ".tns":
+        entries = sparse.coo_array(matrix)
+        np.savetxt(path, np.column_stack([*np.add(entries.coords, 1), entries.data]), "%d")
     elif path.suffix == ".npz":
         stored = sparse.csr_array(matrix, dtype=np.float64)
         # SciPy's products are fastest with narrow indices.
@@ -111,7 +173,9 @@ def main() -> None:
     for file in files:
         matrix, truth = recipes(data, np.random.default_rng(0))[file.name]()
         write(file, matrix)
-        if truth is not None:
+        if isinstance(truth, dict):
+            np.savez(truth_of(file).with_suffix(".npz"), allow_pickle=False, **truth)
+        elif truth is not None:
             write(truth_of(file), truth)
 
 

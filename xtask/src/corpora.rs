@@ -111,7 +111,7 @@ pub fn plant(documents: usize, path: &Path) -> anyhow::Result<()> {
     write_uci(planted().sample(documents, 100.0, 0).counts.view(), path)
 }
 
-fn write_uci(counts: CsrView<'_>, path: &Path) -> anyhow::Result<()> {
+pub fn write_uci(counts: CsrView<'_>, path: &Path) -> anyhow::Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
     writeln!(file, "{}\n{}\n{}", counts.nrows(), counts.ncols(), counts.nnz())?;
     for (document, (words, counts)) in (1..).zip(counts.rows()) {

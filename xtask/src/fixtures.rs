@@ -16,8 +16,12 @@ fn generate() -> BTreeMap<String, String> {
             serde_json::json!({ "id": format!("note-{number:03}"), "text": document.text })
         )
     });
-    let fixtures =
-        [("themes.jsonl", lines.collect()), ("spectra.csv", spectra()), ("ratings.csv", ratings())];
+    let fixtures = [
+        ("themes.jsonl", lines.collect()),
+        ("spectra.csv", spectra()),
+        ("ratings.csv", ratings()),
+        ("visits.tns", visits()),
+    ];
     fixtures.map(|(name, content)| (name.into(), content)).into()
 }
 
@@ -58,6 +62,25 @@ fn ratings() -> String {
         }
     }
     table
+}
+
+/// Counts by person, place and hour. Each of three habits has its places and hours, and people mix them.
+fn visits() -> String {
+    let mut random = stream(0, 2);
+    let near = |at: i32, centre: i32| f64::from((4 - (at - centre).abs()).max(0));
+    let mut entries = String::from("# person place hour visits\n");
+    for person in 1..=20 {
+        let habits = [(2, 3), (5, 10), (8, 6)].map(|peak| (random.random::<f64>().powi(2), peak));
+        for (place, hour) in (1..=9).flat_map(|place| (1..=12).map(move |hour| (place, hour))) {
+            let rates =
+                habits.map(|(share, peak)| share * near(place, peak.0) * near(hour, peak.1));
+            let count = (2.0 * rates.iter().sum::<f64>() + random.random::<f64>()).floor();
+            if count > 0.0 {
+                entries += &format!("{person} {place} {hour} {count}\n");
+            }
+        }
+    }
+    entries
 }
 
 pub fn write() -> anyhow::Result<()> {

@@ -3,7 +3,7 @@
 mod bench;
 mod corpora;
 mod fixtures;
-mod matrices;
+mod inputs;
 mod programs;
 mod tidy;
 mod validate;

@@ -1,22 +1,14 @@
 //! Matrix factorisations beside their peers.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::process::Command;
 
-use serde::Deserialize;
-
+use super::comparison::{Comparison, HEADER, Job, Peer, RUNS, milliseconds};
 use super::{memory, publish};
 use crate::corpora::Data;
-use crate::matrices::Matrices;
-use crate::matrices::Measure::{self, *};
-use crate::programs::{build, output, python, rankwise, script};
-
-/// Each side's time is the best of this many runs, after one to warm up.
-const RUNS: usize = 3;
-const HEADER: &str =
-    "Command | Input | Fit | Peer | Its fit | Time ratio | Measure | Rankwise's | Peer's";
+use crate::inputs::Inputs;
+use crate::inputs::Measure::{self, *};
+use crate::programs::{build, output, python, rankwise};
 
 /// The command, the input's file and title, the measure, and the peer's rank if there is a peer.
 /// `CHOSEN` stands for the penalty that the row above chose.
@@ -52,93 +44,48 @@ const SMALL: [Case; 8] = [
     ("robust-pca", "small-corrupted.npy", "rank 1, 5 % corrupted", Planted, Some(1)),
 ];
 
-#[derive(Deserialize)]
-struct Peer {
-    name: String,
-    seconds: f64,
-}
-
 pub fn run(data: &Data, threads: usize) -> anyhow::Result<()> {
     let (program, python) = (rankwise()?, python("peers.txt")?);
     let repeat = build(&["--package=rankwise-benches", "--example=repeat"])?;
-    let inputs = USUAL.iter().chain(&SMALL).map(|case| case.1).chain(memory::inputs());
-    let matrices = Matrices::prepare("matrices", data, &program, &python, inputs)?;
-    publish("matrices", HEADER, &compare(&matrices, &USUAL, None, threads)?)?;
+    let names =
+        USUAL.iter().chain(&SMALL).map(|case| case.1).chain(memory::inputs(&memory::MATRICES));
+    let inputs = Inputs::prepare("matrices", data, &program, &python, names)?;
+    publish("matrices", HEADER, &compare(&inputs, &USUAL, None, threads)?)?;
     publish(
         "small-matrices",
         &format!("{HEADER} | First fit"),
-        &compare(&matrices, &SMALL, Some(&repeat), threads)?,
+        &compare(&inputs, &SMALL, Some(&repeat), threads)?,
     )?;
-    memory::run(&matrices, threads)?;
-    Ok(std::fs::remove_dir_all(matrices.folder)?)
+    memory::run("memory", &inputs, &memory::MATRICES, threads)?;
+    Ok(std::fs::remove_dir_all(inputs.folder)?)
 }
 
 /// With `repeat`, the program of that name in benches/examples/, our time is that of a repeated call.
 fn compare(
-    matrices: &Matrices,
+    inputs: &Inputs,
     cases: &[Case],
     repeat: Option<&Path>,
     threads: usize,
 ) -> anyhow::Result<Vec<String>> {
-    let (mut rows, mut peers, mut penalty) = (Vec::new(), HashMap::new(), f64::NAN);
+    let mut comparison = Comparison::new(inputs, threads);
+    let (mut rows, mut penalty) = (Vec::new(), f64::NAN);
     for &(command, input, title, measure, peer_rank) in cases {
         let command = command.replace("CHOSEN", &format!("{penalty:.3}"));
-        eprintln!("{command}: {title}");
-        let fit = || matrices.fit(&format!("{command} --threads={threads}"), input, measure);
-        let (first, ours) = fit()?;
+        let job = Job { command: &command, input, title, measure };
+        let (first, ours, mut seconds) = comparison.time(job)?;
         penalty = first.number("/penalty").unwrap_or(f64::NAN);
-        let mut seconds = f64::INFINITY;
-        for _ in 0..RUNS {
-            seconds = seconds.min(fit()?.0.number("/seconds/fit")?);
-        }
 
         let mut first_fit = String::new();
         if let Some(repeat) = repeat {
             first_fit = format!(" | {}", milliseconds(seconds));
             let mut repeat = Command::new(repeat);
-            repeat.arg(matrices.folder.join(input)).args(command.split(' '));
+            repeat.arg(inputs.folder.join(input)).args(command.split(' '));
             seconds =
                 output(repeat.env("RAYON_NUM_THREADS", threads.to_string()))?.trim().parse()?;
         }
 
-        let theirs = format!("{}-{input}.npz", measure.key());
-        let (mut results, mut beside) = (vec![ours], "none |  | ".to_owned());
-        if let Some(rank) = peer_rank {
-            let peer: &Peer = match peers.entry(theirs.clone()) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(place) => {
-                    let mut peer = script(&matrices.python, "matrices.py", threads);
-                    peer.current_dir(&matrices.folder).args([&measure.key(), input, &theirs]);
-                    peer.args([rank, threads, RUNS].map(|number| number.to_string()));
-                    place.insert(serde_json::from_str(&output(&mut peer)?)?)
-                }
-            };
-            let ratio = two_figures(peer.seconds / seconds);
-            beside = format!("{} | {} | {ratio}×", peer.name, milliseconds(peer.seconds));
-            results.push(&theirs);
-        }
-
-        let judged = matrices.score(measure, input, &results)?;
-        let agreement = judged.disagreement.map(|gap| format!("; values agree to {gap:.0e}"));
-        let [our_score, their_score] = [0, 1].map(|side| {
-            judged.scores.get(side).map(|&score| measure.show(score)).unwrap_or_default()
-        });
-        rows.push(format!(
-            "`{command}` | {title} | {} | {beside} | {}{} | {our_score} | {their_score}{first_fit}",
-            milliseconds(seconds),
-            measure.title(),
-            agreement.unwrap_or_default(),
-        ));
+        let peer = peer_rank.map(|rank| Peer { script: "matrices.py", rank, runs: RUNS });
+        rows.push(comparison.row(job, ours, seconds, peer)? + &first_fit);
     }
     Ok(rows)
-}
-
-fn milliseconds(seconds: f64) -> String {
-    format!("{} ms", two_figures(seconds * 1e3))
-}
-
-/// A positive number with at least two significant digits.
-fn two_figures(number: f64) -> String {
-    let decimals = (1 - number.log10().floor() as i32).max(0) as usize;
-    format!("{number:.decimals$}")
 }

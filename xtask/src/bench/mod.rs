@@ -1,9 +1,12 @@
 //! `cargo xtask bench`. Each suite prints its tables and puts them into docs/benchmarks.md.
 
+mod comparison;
 mod matrices;
 mod memory;
+mod moments;
 mod peers;
 mod scale;
+mod tensors;
 mod topics;
 
 use std::fs;
@@ -35,6 +38,8 @@ enum Suite {
     Commands,
     /// Matrix factorisations beside their peers, and their memory
     Matrices,
+    /// Tensor decompositions beside their peers, their memory, and topics from moments
+    Tensors,
     /// Planted corpora of up to a million documents
     Scale,
     /// Each crate's criterion benchmarks
@@ -46,12 +51,15 @@ impl Bench {
         let all = <Suite as clap::ValueEnum>::value_variants();
         for suite in if self.suites.is_empty() { all } else { &self.suites } {
             match suite {
-                Suite::Topics | Suite::Commands | Suite::Matrices if !self.data.is_present()? => {
+                Suite::Topics | Suite::Commands | Suite::Matrices | Suite::Tensors
+                    if !self.data.is_present()? =>
+                {
                     anyhow::bail!("this suite needs the real data; name its folder with --data")
                 }
                 Suite::Topics => topics::beside_peers(&self.data, self.threads)?,
                 Suite::Commands => topics::whole_commands(&self.data, self.threads)?,
                 Suite::Matrices => matrices::run(&self.data, self.threads)?,
+                Suite::Tensors => tensors::run(&self.data, self.threads)?,
                 Suite::Scale => scale::run(self.threads)?,
                 Suite::Crates => criterion(self.threads)?,
             }

@@ -7,14 +7,13 @@ use std::process::Command;
 
 use anyhow::Context;
 
-use super::Checks;
+use super::{Checks, fits};
 use crate::corpora::Data;
-use crate::matrices::Matrices;
-use crate::matrices::Measure::{self, *};
+use crate::inputs::Inputs;
+use crate::inputs::Measure::*;
 use crate::programs::measure;
 
-/// The command, its input, and the range in which its score must lie.
-const CASES: [(&str, &str, Measure, [f64; 2]); 7] = [
+const CASES: [fits::Case; 7] = [
     ("svd -k 49", "faces.npy", Error, [0.086_919_5, 0.086_920_5]),
     ("svd -k 100", "newsgroups.npz", Triplets, [0.0, 1e-7]),
     ("pca -k 20", "faces.npy", Components, [0.0, 1e-7]),
@@ -25,45 +24,23 @@ const CASES: [(&str, &str, Measure, [f64; 2]); 7] = [
 ];
 
 pub fn run(data: &Data, program: &Path, python: &Path, checks: &mut Checks) -> anyhow::Result<()> {
-    let matrices =
-        Matrices::prepare("validation", data, program, python, CASES.map(|case| case.1))?;
-    let read = |file: &str| fs::read(matrices.folder.join(file));
-    for (command, input, measure, [low, high]) in CASES {
-        let (_, result) = matrices.fit(&format!("{command} --threads=1"), input, measure)?;
-        let on_one_thread = read(result)?;
-        let (run, _) = matrices.fit(&format!("{command} --threads=2"), input, measure)?;
-        let score = matrices.score(measure, input, &[result])?.scores[0];
-        let json = run.json()?;
-        let status = json["status"].as_str().context("no status")?;
-        checks.check(
-            (low..=high).contains(&score) && (status == "converged" || status == "direct"),
-            format_args!(
-                "{command} {input}: {status}, {} {} (at most {})",
-                measure.title(),
-                measure.show(score),
-                measure.show(high)
-            ),
-        );
-        checks.check(
-            on_one_thread == read(result)?,
-            format_args!("{command} {input}: same bytes on 1 and 2 threads"),
-        );
-    }
-    applied_models(&matrices, checks)?;
+    let inputs = Inputs::prepare("validation", data, program, python, CASES.map(|case| case.1))?;
+    fits::check(&inputs, &CASES, checks)?;
+    applied_models(&inputs, checks)?;
     search(data, program, checks)
 }
 
 /// `apply` gives the training rows what `--out` gave them. For the SVD those are X·v and u·s, which
 /// differ by rounding.
-fn applied_models(matrices: &Matrices, checks: &mut Checks) -> anyhow::Result<()> {
+fn applied_models(inputs: &Inputs, checks: &mut Checks) -> anyhow::Result<()> {
     let numbers = |file: &str| -> anyhow::Result<Vec<f64>> {
-        let table = fs::read_to_string(matrices.folder.join(file))?;
+        let table = fs::read_to_string(inputs.folder.join(file))?;
         let cells = table.lines().skip(1).flat_map(|line| line.split(','));
         Ok(cells.map(str::parse).collect::<Result<_, _>>()?)
     };
     for (command, tolerance) in [("svd", 1e-14), ("pca", 0.0), ("nmf", 0.0), ("unmix", 0.0)] {
-        matrices.run(&format!("{command} jasper.npy -k 4 --save ours.npz --out fitted.csv"))?;
-        matrices.run("apply ours.npz jasper.npy --out applied.csv")?;
+        inputs.run(&format!("{command} jasper.npy -k 4 --save ours.npz --out fitted.csv"))?;
+        inputs.run("apply ours.npz jasper.npy --out applied.csv")?;
         let (fitted, applied) = (numbers("fitted.csv")?, numbers("applied.csv")?);
         let allowed = tolerance * fitted.iter().copied().fold(0.0, f64::max);
         checks.check(

@@ -1,6 +1,8 @@
 //! Results on real data, held against figures that come from outside Rankwise.
 
+mod fits;
 mod matrices;
+mod tensors;
 mod topics;
 
 use crate::corpora::Data;
@@ -27,6 +29,7 @@ pub fn run(data: &Data) -> anyhow::Result<()> {
     let (program, python, mut checks) = (rankwise()?, python("scorer.txt")?, Checks::default());
     topics::run(data, &program, &python, &mut checks)?;
     matrices::run(data, &program, &python, &mut checks)?;
+    tensors::run(data, &program, &python, &mut checks)?;
     println!("validate: {} passed, {} failed", checks.passed, checks.failed);
     anyhow::ensure!(checks.failed == 0, "validation failed");
     Ok(())

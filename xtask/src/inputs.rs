@@ -1,5 +1,5 @@
-//! Fitting matrices with the command line, and scoring any tool's result. The inputs are those of
-//! benches/peers/inputs.py, by name.
+//! Fitting matrices and tensors with the command line, and scoring any tool's result. The inputs are
+//! those of benches/peers/inputs.py, by name.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +9,10 @@ use serde::Deserialize;
 use crate::corpora::Data;
 use crate::programs::{Run, measure, output, script};
 use crate::scratch;
+
+/// The least relative errors that TensorLy and pyttb have reached on the real tensors: the amino
+/// acids at rank 3, and the kinetic data at ranks 3 and 4.
+pub const BEST_CP_ERRORS: [f64; 3] = [0.025_049, 0.034_728, 0.028_607];
 
 /// A figure of benches/peers/score.py. Lower is better.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +24,10 @@ pub enum Measure {
     Angle,
     Rmse,
     Planted,
+    Cp,
+    Tucker,
+    Symmetric,
+    Loadings,
 }
 
 impl Measure {
@@ -31,9 +39,10 @@ impl Measure {
     pub fn title(self) -> &'static str {
         match self {
             Self::Triplets | Self::Components => "residual",
-            Self::Error => "relative error",
+            Self::Error | Self::Cp | Self::Tucker | Self::Symmetric => "relative error",
             Self::Divergence => "divergence",
             Self::Angle => "mean angle",
+            Self::Loadings => "largest angle",
             Self::Rmse => "RMSE",
             Self::Planted => "error to planted",
         }
@@ -42,9 +51,9 @@ impl Measure {
     pub fn show(self, score: f64) -> String {
         match self {
             Self::Triplets | Self::Components | Self::Planted => format!("{score:.1e}"),
-            Self::Error => format!("{score:.6}"),
+            Self::Error | Self::Cp | Self::Tucker | Self::Symmetric => format!("{score:.6}"),
             Self::Divergence | Self::Rmse => format!("{score:.4}"),
-            Self::Angle => format!("{score:.2}°"),
+            Self::Angle | Self::Loadings => format!("{score:.2}°"),
         }
     }
 }
@@ -56,13 +65,13 @@ pub struct Scores {
     pub disagreement: Option<f64>,
 }
 
-pub struct Matrices {
+pub struct Inputs {
     pub folder: PathBuf,
     pub python: PathBuf,
     program: PathBuf,
 }
 
-impl Matrices {
+impl Inputs {
     /// Writes the inputs of these names into a scratch folder.
     pub fn prepare<'a>(
         folder: &str,
