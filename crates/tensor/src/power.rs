@@ -124,10 +124,12 @@ impl PowerMethod {
             // With enough components, only a heavier one is worth another batch.
             let least = found.get(self.count - 1).map_or(0.0, |last| last.weight);
             let least = least.max(ROUNDING * squares.sqrt());
-            if batch[0].weight <= least {
-                break;
+            if found.len() >= self.count {
+                // What leans on a component found is only the trace of subtracting it.
+                batch.retain(|climber| climber.is_apart(&found, APART));
             }
-            let least = least.max(LIGHTEST * batch[0].weight);
+            let Some(heaviest) = batch.first().filter(|first| first.weight > least) else { break };
+            let least = least.max(LIGHTEST * heaviest.weight);
             batch.retain(|climber| climber.weight >= least);
             keep_apart(&mut batch, APART);
             batch.truncate(k - found.len());
@@ -174,6 +176,11 @@ impl Climber {
     fn new(mut vector: Vec<f64>) -> Self {
         normalize(&mut vector);
         Self { vector, weight: f64::NEG_INFINITY, shift: 0.0, converged: false }
+    }
+
+    /// Whether its cosine with each of `others` is at most `most`.
+    fn is_apart(&self, others: &[Self], most: f64) -> bool {
+        others.iter().all(|other| dot(&other.vector, &self.vector).abs() <= most)
     }
 
     fn step(&mut self, image: &[f64], tolerance: f64) {
@@ -253,7 +260,7 @@ fn check_symmetric(values: &[f64], k: usize) -> Result<()> {
 /// Drops each climber whose cosine with one kept before it is above `most`.
 fn keep_apart(batch: &mut Vec<Climber>, most: f64) {
     for climber in std::mem::take(batch) {
-        if batch.iter().all(|kept| dot(&kept.vector, &climber.vector).abs() <= most) {
+        if climber.is_apart(batch, most) {
             batch.push(climber);
         }
     }
