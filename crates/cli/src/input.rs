@@ -22,6 +22,25 @@ pub struct Layout {
     pub transpose: bool,
 }
 
+// What a fit starts from. Each command says what its input is.
+#[derive(Args)]
+pub struct Source {
+    input: PathBuf,
+
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+
+    #[command(flatten)]
+    layout: Layout,
+}
+
+impl Source {
+    pub fn file(&self) -> Input<'_> {
+        Input { path: &self.input, layout: &self.layout }
+    }
+}
+
 /// Lets `--format` take these names.
 pub fn formats(names: impl Iterator<Item = &'static str>) -> impl FnOnce(Arg) -> Arg {
     |format| {

@@ -10,6 +10,7 @@ mod progress;
 mod rules;
 mod saved;
 mod search;
+mod tensor;
 mod topics;
 
 use std::io::Write;
@@ -47,6 +48,10 @@ enum Command {
     Complete(factor::Complete),
     /// Split a matrix into a low-rank part and sparse gross errors
     RobustPca(factor::RobustPca),
+    /// Decompose a tensor into a sum of outer products (CP, or PARAFAC)
+    Cp(tensor::Cp),
+    /// Compress a tensor to a small core and a basis for each mode
+    Tucker(tensor::Tucker),
     /// Describe a saved model
     Show(saved::Show),
     /// Apply a saved model to new data
@@ -76,6 +81,8 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Unmix(command) => command.run(),
         Command::Complete(command) => command.run(),
         Command::RobustPca(command) => command.run(),
+        Command::Cp(command) => command.run(),
+        Command::Tucker(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Apply(command) => command.run(),
     })

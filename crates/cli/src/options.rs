@@ -62,6 +62,17 @@ impl WordList {
     }
 }
 
+#[derive(Args, Default, PartialEq)]
+pub struct Effort {
+    /// The most iterations to take
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub max_iterations: Option<usize>,
+
+    /// A smaller one than the default gives a closer fit, more slowly; the manual gives each method's rule
+    #[arg(long, value_name = "T", value_parser = nonnegative)]
+    pub tolerance: Option<f64>,
+}
+
 /// Calls a builder's method if its option was given.
 pub fn given<Builder, T>(
     builder: Builder,

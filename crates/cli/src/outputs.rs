@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Context;
-use clap::Args;
+use clap::{Arg, Args};
 use rankwise_core::summary::Value;
 use rankwise_core::{Parts, Report, Summary};
 use rankwise_io::{
@@ -14,7 +14,10 @@ use rankwise_io::{
 
 use rankwise_linalg::MatRef;
 
+use crate::input::Input;
 use crate::tell;
+
+pub const NOTHING_WRITTEN: &str = "nothing was written; give --out FILE";
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -26,6 +29,34 @@ pub struct Presentation {
     /// Print one JSON object in place of the text
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Args)]
+pub struct Destinations {
+    /// Save the model
+    #[arg(long, value_name = "MODEL.npz", help_heading = "Output")]
+    save: Option<PathBuf>,
+
+    // Each command says what it writes.
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+impl Destinations {
+    pub fn checked(&self, input: Input<'_>) -> rankwise_io::Result<Outputs<'_>> {
+        let (rows, model) = (self.out.as_deref(), self.save.as_deref());
+        let outputs = Outputs { presentation: &self.presentation, rows, model };
+        outputs.check(input.paths())?;
+        Ok(outputs)
+    }
+}
+
+/// Gives `--out` its help.
+pub fn writes(what: &str) -> impl FnOnce(Arg) -> Arg {
+    move |out| out.help(format!("Write {what}, as .csv or .npy"))
 }
 
 /// Everything that one command writes.
@@ -41,6 +72,18 @@ impl Outputs<'_> {
         let files = [self.presentation.report.as_deref(), self.model].into_iter().flatten();
         let outputs: Vec<_> = files.map(Output::File).chain(self.rows.map(Output::Rows)).collect();
         check_outputs(&outputs, &inputs.into_iter().collect::<Vec<_>>())
+    }
+
+    /// The summary of `count` new rows or slices, from the model's `own`. Its figures speak of the training
+    /// data, and would mislead here.
+    pub fn applied(&self, own: Summary, [noun, label]: [&str; 2], count: usize) -> Summary {
+        let title = format!("{}, applied to new {noun}", own.title);
+        let mut summary = Summary { title, plots: own.plots, ..Summary::default() };
+        summary.figure(noun, label, count);
+        if self.rows.is_none() && self.presentation.report.is_none() {
+            summary.warnings.push(NOTHING_WRITTEN.into());
+        }
+        summary
     }
 
     /// Writes the files and prints the summary. One that fails does not cost the user the others.

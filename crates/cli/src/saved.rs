@@ -7,6 +7,7 @@ use clap::Args;
 use rankwise_core::{Parts, Persist};
 use rankwise_factor::{CompletionModel, LsiModel};
 use rankwise_io::{Format, read_model};
+use rankwise_tensor::{self as tensor, CpModel, TuckerModel};
 use rankwise_topics::{Description, TopicModel};
 
 use crate::corpus::{CorpusInput, Counted};
@@ -16,12 +17,14 @@ use crate::matrix::TableOptions;
 use crate::options::WordList;
 use crate::outputs::{Clock, Outputs, Presentation};
 use crate::search::Index;
+use crate::tensor::Decomposition;
 use crate::topics::present;
 
 enum Model {
     Topics(TopicModel),
     Index(Index),
     Matrix(Box<dyn Saved>),
+    Tensor(Decomposition),
 }
 
 impl Model {
@@ -29,6 +32,7 @@ impl Model {
         Ok(match parts.kind() {
             TopicModel::KIND => Self::Topics(TopicModel::from_parts(parts)?),
             LsiModel::KIND => Self::Index(Index::from_parts(parts)?),
+            CpModel::KIND | TuckerModel::KIND => Self::Tensor(Decomposition::from_parts(parts)?),
             kind => Self::Matrix(<dyn Saved>::load(parts)?.with_context(|| {
                 format!("this release cannot use a model of the kind {kind:?}")
             })?),
@@ -89,6 +93,9 @@ impl Show {
             }
             Model::Index(index) => index.summary(plots, None),
             Model::Matrix(model) => model.summary(plots, picture)?,
+            Model::Tensor(model) => {
+                model.summary(&tensor::Description { plots, ..Default::default() })
+            }
         };
         summary.detail("kind", kind.as_str());
         clock.lap("fit");
@@ -134,19 +141,25 @@ impl Apply {
             !self.fold_in || kind == CompletionModel::KIND,
             "--fold-in is for completion models"
         );
-        if matches!(model, Model::Matrix(_)) {
-            ensure!(self.data.text.is_none(), "the model takes a matrix, so --text does not apply");
-        } else {
-            ensure!(
-                self.table == TableOptions::default(),
-                "the model takes documents; drop the options for tables"
-            );
-        }
+        let (takes, text, table) = match model {
+            Model::Matrix(_) => ("a matrix", false, true),
+            Model::Tensor(_) => ("a tensor", false, false),
+            Model::Topics(_) | Model::Index(_) => ("documents", true, false),
+        };
+        ensure!(
+            text || self.data.text.is_none(),
+            "the model takes {takes}, so --text does not apply"
+        );
+        ensure!(
+            table || self.table == TableOptions::default(),
+            "the model takes {takes}; drop the options for tables"
+        );
         match model {
             Model::Matrix(model) => {
                 let (table, fold_in) = (&self.table, self.fold_in);
                 model.apply(&Request { input, table, picture, outputs, fold_in }, clock)
             }
+            Model::Tensor(model) => model.apply(input, outputs, clock),
             Model::Index(index) => index.apply(&self.data, outputs, clock),
             Model::Topics(model) => {
                 let corpus = self.data.read(Some(model.word_count()))?;

@@ -1,17 +1,13 @@
 //! Each command's own options.
 
-use clap::{Arg, Args, ValueEnum};
+use clap::{Args, ValueEnum};
 use rankwise_factor::{self as factor, Completion, CompletionMethod, LowRank, Unmixing};
 use rankwise_io::Values;
 
 use super::fit::Job;
 use crate::matrix::{Data, Gaps};
-use crate::options::{count, fraction, given, nonnegative};
-
-/// Gives `--out` its help.
-fn writes(what: &str) -> impl FnOnce(Arg) -> Arg {
-    move |out| out.help(format!("Write {what}, as .csv or .npy"))
-}
+use crate::options::{Effort, count, fraction, given, nonnegative};
+use crate::outputs::writes;
 
 #[derive(Args)]
 struct Size {
@@ -25,17 +21,6 @@ impl Size {
         let (rows, columns) = data.matrix().shape();
         self.k.unwrap_or(rows.min(columns).min(10))
     }
-}
-
-#[derive(Args)]
-struct Effort {
-    /// The most iterations to take
-    #[arg(long, value_name = "N", value_parser = count)]
-    max_iterations: Option<usize>,
-
-    /// A smaller one than the default gives a closer fit, more slowly; the manual gives each method's rule
-    #[arg(long, value_name = "T", value_parser = nonnegative)]
-    tolerance: Option<f64>,
 }
 
 #[derive(Args)]
@@ -88,7 +73,7 @@ impl Svd {
     pub fn run(self) -> anyhow::Result<()> {
         self.job.run(Gaps::default(), |data, observer| {
             LowRank::new(self.size.of(data))
-                .seed(self.job.seed)
+                .seed(self.job.source.seed)
                 .observer(observer)
                 .fit(data.matrix())
         })
@@ -126,7 +111,7 @@ impl Pca {
         self.job.run(Gaps::default(), |data, observer| {
             let pca = self.variance.map_or_else(|| Pca::new(self.size.of(data)), Pca::explaining);
             let pca = pca.scale(self.scale).whiten(self.whiten);
-            pca.seed(self.job.seed).observer(observer).fit(data.matrix())
+            pca.seed(self.job.source.seed).observer(observer).fit(data.matrix())
         })
     }
 }
@@ -181,7 +166,7 @@ impl Nmf {
         use factor::Nmf;
         let gaps = Gaps { filled: false, unlisted: self.absence.is_missing(), needed: false };
         self.job.run(gaps, |data, observer| {
-            let nmf = Nmf::new(self.size.of(data)).seed(self.job.seed).observer(observer);
+            let nmf = Nmf::new(self.size.of(data)).seed(self.job.source.seed).observer(observer);
             let nmf = nmf.unlisted(self.absence.meaning()).loss(match self.loss {
                 Loss::Frobenius => factor::Loss::Frobenius,
                 Loss::Kl => factor::Loss::KullbackLeibler,
@@ -222,7 +207,7 @@ impl Unmix {
         self.job.run(Gaps::default(), |data, observer| {
             let unmixing = Unmixing::new(self.k).keep_outliers(self.keep_outliers);
             let unmixing = given(unmixing, self.sum_to_one, Unmixing::sum_to_one);
-            unmixing.seed(self.job.seed).observer(observer).fit(data.matrix())
+            unmixing.seed(self.job.source.seed).observer(observer).fit(data.matrix())
         })
     }
 }
@@ -278,7 +263,7 @@ impl Complete {
             let completion =
                 given(completion, self.effort.max_iterations, Completion::max_iterations);
             let completion = given(completion, self.effort.tolerance, Completion::tolerance);
-            completion.seed(self.job.seed).observer(observer).fit(data.matrix())
+            completion.seed(self.job.source.seed).observer(observer).fit(data.matrix())
         })
     }
 }
@@ -318,7 +303,8 @@ impl RobustPca {
                 let robust = given(robust, self.weight, RobustPca::weight);
                 let robust = given(robust, self.effort.max_iterations, RobustPca::max_iterations);
                 let robust = given(robust, self.effort.tolerance, RobustPca::tolerance);
-                let mut fit = robust.seed(self.job.seed).observer(observer).fit(data.matrix())?;
+                let mut fit =
+                    robust.seed(self.job.source.seed).observer(observer).fit(data.matrix())?;
                 fit.report.warnings.extend(self.absence.warning(data));
                 Ok(fit)
             },

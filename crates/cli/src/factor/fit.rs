@@ -1,7 +1,5 @@
 //! The course of every command that fits a model to a matrix.
 
-use std::path::PathBuf;
-
 use clap::Args;
 use rankwise_core::{Fit, Observer};
 use rankwise_factor::Description;
@@ -9,39 +7,27 @@ use rankwise_io::{Format, check_rows};
 
 use super::answer::{self, Answer, Model};
 use super::saved::Origin;
-use crate::input::{Input, Layout, formats};
+use crate::input::{Source, formats};
 use crate::matrix::{Data, Gaps, TableOptions};
 use crate::options::image_shape;
-use crate::outputs::{Clock, Outputs, Presentation};
+use crate::outputs::{Clock, Destinations};
 use crate::progress::Spinner;
 
 #[derive(Args)]
 #[command(mut_arg("format", formats(Format::matrix_names())))]
+#[command(mut_arg("input", |input| input.help(
+    "A matrix with a row for each observation: CSV, TSV, text, xlsx, .npy, Matrix Market, SciPy .npz, word \
+     counts or triplets. It may be gzipped; - is standard input"
+)))]
 pub struct Job {
-    /// A matrix with a row for each observation: CSV, TSV, text, xlsx, .npy, Matrix Market, SciPy .npz, word
-    /// counts or triplets. It may be gzipped; - is standard input
-    input: PathBuf,
-
-    /// The seed of every random choice
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-
     #[command(flatten)]
-    layout: Layout,
+    pub source: Source,
 
     #[command(flatten)]
     table: TableOptions,
 
-    /// Save the model
-    #[arg(long, value_name = "MODEL.npz", help_heading = "Output")]
-    save: Option<PathBuf>,
-
-    // Each command says what it writes.
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    out: Option<PathBuf>,
-
     #[command(flatten)]
-    presentation: Presentation,
+    destinations: Destinations,
 
     #[command(flatten)]
     picture: Picture,
@@ -78,16 +64,13 @@ impl Job {
         gaps: Gaps,
         fit: impl FnOnce(&Data, &dyn Observer) -> rankwise_core::Result<Fit<M>>,
     ) -> anyhow::Result<()> {
-        let input = Input { path: &self.input, layout: &self.layout };
-        let (rows, model) = (self.out.as_deref(), self.save.as_deref());
-        let outputs = Outputs { presentation: &self.presentation, rows, model };
-        outputs.check(input.paths())?;
-        let mut clock = Clock::start();
+        let input = self.source.file();
+        let (outputs, mut clock) = (self.destinations.checked(input)?, Clock::start());
         let data = Data::read(input, &self.table.options(input, gaps))?;
         clock.lap("read");
         let (matrix, names) = (data.matrix(), &data.file.names);
         let image = self.picture.checked(matrix.shape())?;
-        if let Some(path) = rows.filter(|_| M::GIVES_ENTRIES) {
+        if let Some(path) = outputs.rows.filter(|_| M::GIVES_ENTRIES) {
             check_rows(path, matrix.shape().0, matrix.shape().1)?;
         }
 
@@ -96,8 +79,8 @@ impl Job {
             fit(&data, &spinner).map_err(|error| data.explain(error))?;
         clock.lap("fit");
         report.warnings.iter_mut().for_each(|warning| *warning = data.rename(warning));
-        let plots = self.presentation.report.is_some();
-        let answer = (plots || rows.is_some()).then(|| model.fitted_rows(matrix));
+        let plots = outputs.presentation.report.is_some();
+        let answer = (plots || outputs.rows.is_some()).then(|| model.fitted_rows(matrix));
         let answer = answer.transpose().map_err(|error| data.explain(error))?;
         let scores =
             answer.as_ref().and_then(Answer::scores).map(|scores| (scores, names.rows.as_deref()));

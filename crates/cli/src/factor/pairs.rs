@@ -8,9 +8,9 @@ use rankwise_io::{PairOptions, RowNames, Rows, read_pairs};
 use rankwise_linalg::{MatRef, Norm};
 
 use super::Picture;
-use super::saved::{NOTHING_WRITTEN, Origin, Request};
+use super::saved::{Origin, Request};
 use crate::matrix::Gaps;
-use crate::outputs::Clock;
+use crate::outputs::{Clock, NOTHING_WRITTEN};
 
 pub fn predict(
     model: &CompletionModel,

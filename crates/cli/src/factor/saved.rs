@@ -14,8 +14,6 @@ use crate::matrix::{Data, TableOptions};
 use crate::outputs::{Clock, Outputs};
 use crate::progress::Spinner;
 
-pub(super) const NOTHING_WRITTEN: &str = "nothing was written; give --out FILE";
-
 const HEADERS: [&str; 2] = ["row_header", "column_header"];
 
 /// What a model file says of the input that the model was fitted to.
@@ -144,17 +142,10 @@ impl<M: Model> Saved for Loaded<M> {
         let answer = model.new_rows(data.matrix()).map_err(|error| data.explain(error))?;
         clock.lap("fit");
 
-        // The model's own figures speak of its training rows, and would mislead here.
         let scores = answer.scores().map(|scores| (scores, data.file.names.rows.as_deref()));
         let plots = request.outputs.presentation.report.is_some();
-        let Summary { title, plots, .. } =
-            model.summary(&Description { scores, image, ..self.description(plots) });
-        let mut summary =
-            Summary { title: format!("{title}, applied to new rows"), plots, ..Summary::default() };
-        summary.figure("rows", "Rows", shape.0);
-        if request.outputs.rows.is_none() && request.outputs.presentation.report.is_none() {
-            summary.warnings.push(NOTHING_WRITTEN.into());
-        }
+        let own = model.summary(&Description { scores, image, ..self.description(plots) });
+        let summary = request.outputs.applied(own, ["rows", "Rows"], shape.0);
         drop(spinner);
         answer::write(request.outputs, summary, || model.to_parts(), (&data, Some(&answer)), clock)
     }
