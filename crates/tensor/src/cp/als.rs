@@ -1,5 +1,7 @@
 //! Alternating least squares with momentum.
 
+use std::cell::OnceCell;
+
 use rankwise_core::{Observer, Result, Status, StopRule};
 use rankwise_linalg::{Accum, Mat, gram, multiply, product};
 
@@ -10,6 +12,11 @@ use rankwise_linalg::positive_inverse;
 
 /// Keeps a step finite where components are dependent. It damps the step, and does not bias the answer.
 const DAMPING: f64 = 1e-13;
+
+/// Up to this variance inflation, one product with the inverse is as accurate as a step from the old factor, which
+/// takes two. That is worth trying for a factor with so many rows for each column.
+const INDEPENDENT: f64 = 100.0;
+const LONG: usize = 16;
 
 /// The gain is averaged over this many sweeps, since one with momentum may gain little by chance.
 const WINDOW: usize = 4;
@@ -22,7 +29,7 @@ pub(super) trait Target {
     /// The sum of squares of the data, as the last sweep saw it.
     fn squares(&self) -> f64;
 
-    /// Gives `update` the MTTKRP of each mode in turn.
+    /// Gives `update` the MTTKRP of each mode once, in any order.
     fn sweep(&mut self, factors: &mut [Mat<f64>], update: Update<'_>);
 
     /// The sum of squared errors taken entry by entry, if that is affordable.
@@ -34,6 +41,9 @@ pub(super) trait Target {
     fn final_residual(&mut self, run: &Descent) -> f64 {
         run.residual()
     }
+
+    /// Brings finished factors to the shape of the input, if sweeps saw only a part of it.
+    fn restore(&self, _factors: &mut [Mat<f64>]) {}
 }
 
 /// One run of sweeps, which can be taken further.
@@ -115,24 +125,28 @@ impl Descent {
 
     /// Gives the sum of squared errors that the sweep ends with.
     fn sweep(&self, target: &mut dyn Target, factors: &mut [Mat<f64>]) -> f64 {
-        let mut grams = Vec::from_iter(factors.iter().map(|factor| gram(factor.as_ref())));
-        let mut overlap = 0.0;
+        // A Gram matrix is formed when first needed, so the first mode's is formed only once.
+        let mut grams = vec![OnceCell::new(); factors.len()];
+        let (mut overlap, mut waiting, k) = (0.0, factors.len(), factors[0].ncols());
         target.sweep(factors, &mut |mode, mttkrp, factors| {
-            let others = grams.iter().enumerate().filter(|&(other, _)| other != mode);
-            let hessian = congruence_of(others.map(|(_, gram)| gram), mttkrp.ncols());
+            let others = (0..factors.len()).filter(|&other| other != mode);
+            let others =
+                others.map(|other| grams[other].get_or_init(|| gram(factors[other].as_ref())));
+            let hessian = congruence_of(others, k);
             let factor = &mut factors[mode];
             if self.nonnegative {
                 descend(factor, mttkrp, &hessian)
             } else {
                 solve(factor, mttkrp, &hessian)
             }
-            grams[mode] = gram(factor.as_ref());
-            if mode + 1 == grams.len() {
+            grams[mode] = gram(factor.as_ref()).into();
+            waiting -= 1;
+            if waiting == 0 {
                 overlap =
                     factor.col_iter().zip(mttkrp.col_iter()).map(|(a, b)| a.transpose() * b).sum();
             }
         });
-        let congruence = congruence_of(grams.iter(), grams[0].ncols());
+        let congruence = congruence_of(grams.iter().filter_map(OnceCell::get), k);
         let residual = target.squares() - 2.0 * overlap + congruence.sum();
         // The terms of the difference are as large as the data, or as components that cancel.
         let rounding = f64::EPSILON * target.squares().max(congruence.norm_max());
@@ -145,6 +159,15 @@ impl Descent {
 
 /// Moves `factor` to the least-squares solution of `factor · hessian = mttkrp`.
 fn solve(factor: &mut Mat<f64>, mttkrp: &Mat<f64>, hessian: &Mat<f64>) {
+    let is_accurate = |inverse: &Mat<f64>| {
+        (0..hessian.ncols()).all(|r| inverse[(r, r)] * hessian[(r, r)] <= INDEPENDENT)
+    };
+    let long = factor.nrows() >= LONG * factor.ncols();
+    if let Some(inverse) =
+        long.then(|| positive_inverse(hessian.as_ref())).flatten().filter(is_accurate)
+    {
+        return multiply(factor.as_mut(), Accum::Replace, mttkrp.as_ref(), inverse.as_ref(), 1.0);
+    }
     let mut slope = mttkrp.clone();
     multiply(slope.as_mut(), Accum::Add, factor.as_ref(), hessian.as_ref(), -1.0);
     let inverse = [DAMPING, 1e3 * DAMPING, 1e6 * DAMPING].into_iter().find_map(|damping| {

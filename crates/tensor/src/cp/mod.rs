@@ -6,6 +6,7 @@ mod degeneracy;
 mod factors;
 mod gaps;
 mod model;
+mod sparse;
 mod start;
 mod targets;
 mod tiles;
@@ -14,13 +15,14 @@ use rankwise_core::{Error, Fit, Observer, Report, Result, Silent, Status, StopRu
 use rankwise_linalg::Mat;
 
 use crate::shape::size;
+use crate::sparse::Compact;
 use crate::survey::Surveyed;
-use crate::tucker::Compression;
-use crate::{Dense, Tensor};
+use crate::{Dense, Sparse, Tensor};
 use als::{Descent, Target};
 pub use compare::{Candidate, Comparison};
 use gaps::{Gappy, empty_slices};
 pub use model::CpModel;
+use sparse::Scattered;
 use start::Search;
 pub(crate) use start::expand;
 use targets::Complete;
@@ -35,6 +37,9 @@ pub const MAX_COMPONENTS: usize = 5000;
 /// a start. If what it leaves looks like noise, it is taken; otherwise it races up to twenty random starts on the
 /// core. Alternating least squares with momentum then polishes the best on the full data. The report's objective
 /// is the relative error after each of those sweeps.
+///
+/// A large sparse tensor starts instead from power iterations that keep the components apart. Its empty slices get
+/// loadings of zero and take no part in a sweep, and its relative error is not resolved below about 1e-8.
 ///
 /// Components that grow without bound while they cancel give the status [`Status::Degenerate`]. A sweep costs
 /// O(stored entries × k + Σ lengths × k²). A dense tensor is copied only if it has missing values or an extreme scale.
@@ -87,6 +92,7 @@ impl<'a> Cp<'a> {
         self.check(tensor.shape())?;
         match tensor {
             Tensor::Dense(dense) => self.fit_dense(dense),
+            Tensor::Sparse(sparse) => self.fit_sparse(sparse),
         }
     }
 
@@ -100,6 +106,10 @@ impl<'a> Cp<'a> {
         if !(1..=MAX_COMPONENTS).contains(&self.k) {
             return Err(Error::parameter("k", self.k, format!("from 1 to {MAX_COMPONENTS}")));
         }
+        check_memory("the factors", shape.iter().sum(), 2 * self.k)
+    }
+
+    fn check_workspace(&self, shape: &[usize]) -> Result<()> {
         check_memory("the factors and their workspace", shape.iter().sum(), 6 * self.k)
     }
 
@@ -114,24 +124,22 @@ impl<'a> Cp<'a> {
         }
     }
 
+    fn fit_sparse(&self, input: &Sparse) -> Result<Fit<CpModel>> {
+        let data = Compact::new(input, &vec![1; input.shape().len()]);
+        self.check_workspace(data.tensor.shape())?;
+        let search = self.search(data.tensor.shape());
+        let target = &mut Scattered::new(&data, search.k);
+        let polished = self.polish(target.start(&search)?, target)?;
+        self.finish(polished, target, data.unit, data.squares)
+    }
+
     fn fit_dense(&self, input: &Dense<'_>) -> Result<Fit<CpModel>> {
+        self.check_workspace(input.shape())?;
         let Surveyed { tensor, unit, squares, missing } = Surveyed::new(input)?;
         let search = self.search(input.shape());
-        let start = |tensor: &Dense<'_>, squares| {
-            search.start(
-                &Compression::estimate(
-                    tensor,
-                    squares,
-                    &search.ranks(tensor.shape()),
-                    search.k,
-                    self.seed,
-                )?,
-                squares,
-            )
-        };
         if missing == 0 {
             let target = &mut Complete { tensor: &tensor, squares };
-            let polished = self.polish(start(&tensor, squares)?, target)?;
+            let polished = self.polish(search.start_dense(&tensor, squares)?, target)?;
             return self.finish(polished, target, unit, squares);
         }
         let mean = tensor.values().iter().sum::<f64>() / (tensor.values().len() - missing) as f64;
@@ -141,7 +149,7 @@ impl<'a> Cp<'a> {
         target.fill(&level);
         let empty = empty_slices(input);
         let attempt = |target: &mut Gappy<'_>| {
-            let mut factors = start(&target.filled, target.squares())?;
+            let mut factors = search.start_dense(&target.filled, target.squares())?;
             // No data moves these rows, so they stay at zero.
             empty.iter().for_each(|&(mode, index)| factors[mode].row_mut(index).fill(0.0));
             self.polish(factors, target)
@@ -196,6 +204,7 @@ impl<'a> Cp<'a> {
         run.factors
             .iter_mut()
             .for_each(|factor| factor.resize_with(factor.nrows(), self.k, |_, _| 0.0));
+        target.restore(&mut run.factors);
         let model = CpModel::from_fit(run.factors, unit, error, self.nonnegative)?;
         Ok(Fit {
             model,

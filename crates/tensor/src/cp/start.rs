@@ -34,29 +34,25 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     /// The ranks to compress a tensor to. The best k components need not lie in the best k directions of each
     /// mode, but they nearly do in twice as many.
-    pub fn ranks(&self, shape: &[usize]) -> Vec<usize> {
+    fn ranks(&self, shape: &[usize]) -> Vec<usize> {
         let others = |mode: usize| size(&shape[..mode]).saturating_mul(size(&shape[mode + 1..]));
         (0..shape.len()).map(|mode| shape[mode].min(2 * self.k).min(others(mode))).collect()
     }
 
-    /// A start for data with this sum of `squares`. It has fewer than k components if those fit exactly.
-    pub fn start(&self, compression: &Compression, squares: f64) -> Result<Vec<Mat<f64>>> {
+    /// A start for a tensor with this sum of `squares`. It has fewer than k components if those fit exactly.
+    pub fn start_dense(&self, tensor: &Dense<'_>, squares: f64) -> Result<Vec<Mat<f64>>> {
+        let ranks = self.ranks(tensor.shape());
+        self.start(&Compression::estimate(tensor, squares, &ranks, self.k, self.seed)?, squares)
+    }
+
+    fn start(&self, compression: &Compression, squares: f64) -> Result<Vec<Mat<f64>>> {
         let free = expand(&compression.bases, &self.unconstrained(compression, squares)?);
         if !self.nonnegative {
             return Ok(free);
         }
         let mut clipped = free;
-        orient(&mut clipped);
-        let is_nonnegative =
-            |factor: &Mat<f64>| factor.col_iter().all(|column| column.iter().all(|&x| x >= 0.0));
-        if clipped.iter().all(is_nonnegative) {
+        if !clip(&mut clipped) {
             return Ok(clipped);
-        }
-        for factor in &mut clipped {
-            // A little of the negative part keeps a component that has no other from vanishing.
-            *factor = Mat::from_fn(factor.nrows(), factor.ncols(), |i, r| {
-                factor[(i, r)].max(-1e-3 * factor[(i, r)])
-            });
         }
         let (shape, kept) =
             (Vec::from_iter(clipped.iter().map(Mat::nrows)), compression.core.sum_of_squares());
@@ -142,6 +138,18 @@ impl Search<'_> {
         }
         Ok(runs.swap_remove(0))
     }
+}
+
+/// Makes factors nonnegative, and tells whether that took more than turning columns over.
+pub(super) fn clip(factors: &mut [Mat<f64>]) -> bool {
+    orient(factors);
+    let columns = factors.iter_mut().flat_map(Mat::col_iter_mut);
+    let negatives = columns.flat_map(|column| column.iter_mut()).filter(|x| **x < 0.0);
+    // A little of the negative part keeps a component that has no other from vanishing.
+    negatives.fold(false, |_, x| {
+        *x *= -1e-3;
+        true
+    })
 }
 
 /// Whether what k components leave of a core is no more, for each degree of freedom, than what compression left

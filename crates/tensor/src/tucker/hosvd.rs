@@ -52,7 +52,10 @@ impl Compression {
         modes.sort_by_key(|&mode| tensor.shape()[mode]);
         let mut waiting = modes.len() as f64;
         Self::sequentially(tensor.view(), &modes, |rest, mode| {
-            let (pairs, lost) = within(rest, mode, allowed / waiting, seed)?;
+            let ((before, length, after), total) = (rest.around(mode), rest.sum_of_squares());
+            let leading = |count| rest.leading(mode, count, seed);
+            let (pairs, lost) =
+                within(total, length.min(before * after), allowed / waiting, leading)?;
             (allowed, waiting) = ((allowed - lost).max(0.0), waiting - 1.0);
             Ok(pairs)
         })
@@ -110,13 +113,17 @@ fn shrinking_first(ranks: &[usize], shape: &[usize]) -> Vec<usize> {
     modes
 }
 
-/// The fewest leading directions of a mode that leave out at most `allowed`, and what they do leave out.
-fn within(tensor: &Dense<'_>, mode: usize, allowed: f64, seed: u64) -> Result<(Eigen, f64)> {
-    let ((before, length, after), total) = (tensor.around(mode), tensor.sum_of_squares());
-    let most = length.min(before * after);
+/// The fewest `leading` directions of a mode that leave out at most `allowed` of its `total`, and what they do leave
+/// out. The mode's rank is at `most` that given.
+pub(super) fn within(
+    total: f64,
+    most: usize,
+    allowed: f64,
+    leading: impl Fn(usize) -> Result<Eigen>,
+) -> Result<(Eigen, f64)> {
     let mut count = most.min(32);
     loop {
-        let mut pairs = tensor.leading(mode, count, seed)?;
+        let mut pairs = leading(count)?;
         // A difference of sums is right only to rounding, so a finer allowance needs every value.
         let rest = (total - pairs.values.iter().sum::<f64>()).max(1e-14 * total);
         let mut lost = if count == most { 0.0 } else { rest };

@@ -3,14 +3,19 @@
 mod hosvd;
 mod model;
 mod sample;
+mod sparse;
 
-use rankwise_core::{Error, Fit, Observer, Report, Result, Silent, Status, StopRule};
+use std::cell::LazyCell;
+
+use rankwise_core::{Error, Fit, Observer, Report, Result, Silent, Status, StopRule, check_memory};
 use rayon::prelude::*;
 
+use crate::sparse::Compact;
 use crate::survey::Surveyed;
-use crate::{Dense, Tensor};
+use crate::{Dense, Sparse, Tensor};
 pub(crate) use hosvd::Compression;
 pub use model::TuckerModel;
+use sparse::Iteration;
 
 /// A share of the sum of squares that a subtraction still gives to six digits.
 pub(crate) const CANCELLED: f64 = 1e-9;
@@ -22,7 +27,9 @@ pub(crate) const CANCELLED: f64 = 1e-9;
 /// of higher-order orthogonal iteration then lower the error until a sweep gains too little. The report's
 /// objective is the relative error.
 ///
-/// For a dense tensor, a sweep costs O(entries × rank) and reads it twice.
+/// For a dense tensor, a sweep costs O(entries × rank) and reads it twice. A sparse one starts from the plain
+/// higher-order SVD, needs memory for its entries, the factors and the core, and has a relative error that is not
+/// resolved below about 1e-8.
 #[derive(Clone)]
 pub struct Tucker<'a> {
     size: Size,
@@ -81,6 +88,7 @@ impl<'a> Tucker<'a> {
         self.check(tensor.shape())?;
         match tensor {
             Tensor::Dense(dense) => self.fit_dense(dense),
+            Tensor::Sparse(sparse) => self.fit_sparse(sparse),
         }
     }
 
@@ -106,6 +114,34 @@ impl<'a> Tucker<'a> {
                 }
             }
         }
+    }
+
+    fn fit_sparse(&self, input: &Sparse) -> Result<Fit<TuckerModel>> {
+        let least = match &self.size {
+            Size::Ranks(ranks) => ranks.clone(),
+            Size::Error(_) => vec![1; input.shape().len()],
+        };
+        let check = |ranks: &[usize]| {
+            let mut modes = input.shape().iter().zip(ranks);
+            modes.try_for_each(|(&length, &rank)| check_memory("a factor", length, rank + 1))
+        };
+        check(&least)?;
+        let data = Compact::new(input, &least);
+        let mut fit = match &self.size {
+            Size::Ranks(ranks) => {
+                Compression::sparse_to_ranks(&data.tensor, ranks, self.refine, self.seed)?
+            }
+            Size::Error(error) => {
+                Compression::sparse_to_error(&data.tensor, error * error * data.squares, self.seed)?
+            }
+        };
+        check(fit.core.shape())?;
+        let iteration = LazyCell::new(|| Iteration::new(&data.tensor));
+        let report =
+            self.iterate(&mut fit, data.squares, |fit| iteration.improve(fit, self.seed))?;
+        data.restore(&mut fit.bases);
+        let error = report.objective[report.iterations];
+        Ok(Fit { model: TuckerModel::new(fit, data.unit, error)?, report })
     }
 
     fn fit_dense(&self, input: &Dense<'_>) -> Result<Fit<TuckerModel>> {
