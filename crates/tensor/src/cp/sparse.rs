@@ -13,15 +13,14 @@ use crate::sparse::{Compact, Sweeper};
 /// A tensor with no more cells than this, or than so many for each entry, is searched as a dense one.
 const DENSE_CELLS: (usize, usize) = (1 << 16, 3);
 
-/// The entries times the components of a sweep of a few milliseconds. Below it, a start tries spare
-/// components and more sweeps.
-const SLIGHT_WORK: usize = 1 << 22;
+/// A start tries spare components while the entries times all components stay below this.
+const SPARE_WORK: usize = 1 << 22;
 
-/// The most sweeps of a start, if they are slight and if not.
-const SWEEPS: (usize, usize) = (12, 3);
+/// The most sweeps of a start.
+const SWEEPS: usize = 12;
 
-/// The part of what a start explains that a sweep must add for another to follow.
-const GAIN: f64 = 0.02;
+/// A component whose weight grows by more than this factor in a sweep has not settled.
+const GROWTH: f64 = 1.25;
 
 pub(super) struct Scattered<'a> {
     data: &'a Compact<'a>,
@@ -65,15 +64,13 @@ impl<'a> Scattered<'a> {
     fn orthogonal_start(&mut self, search: &Search<'_>) -> Result<Vec<Mat<f64>>> {
         let (tensor, last, k) = (&self.data.tensor, self.sweeper.last_mode(), search.k);
         let length = tensor.shape()[last];
-        let affordable = SLIGHT_WORK / tensor.nnz().max(1);
-        let sweeps = if affordable > k { SWEEPS.0 } else { SWEEPS.1 };
-        let width = affordable.min(2 * k + 6).min(length).max(k);
+        let width = (SPARE_WORK / tensor.nnz().max(1)).min(2 * k + 6).min(length).max(k);
         // Positive columns add up the slices of counts, which finds what is broad before any single large entry.
         let mut factors = random(tensor.shape(), width, 0.0, 1.0, &mut stream(search.seed, 0));
-        let (mut weights, mut explained) = (vec![0.0; width], 0.0);
+        let (mut weights, mut sizes) = (vec![0.0; width], vec![0.0; k]);
         let mut heaviest = Vec::from_iter(0..width);
-        for sweep in 0..sweeps {
-            search.observer.step("finding a start", sweep, sweeps)?;
+        for sweep in 0..SWEEPS {
+            search.observer.step("finding a start", sweep, SWEEPS)?;
             self.sweeper.sweep(&mut factors, &mut |mode, mttkrp, factors| {
                 let factor = &mut factors[mode];
                 // A component that meets no entry keeps its direction.
@@ -89,14 +86,14 @@ impl<'a> Scattered<'a> {
                 }
             });
             heaviest.sort_by(|&a, &b| weights[b].abs().total_cmp(&weights[a].abs()));
-            let before = explained;
-            explained = heaviest[..k].iter().map(|&r| weights[r].powi(2)).sum();
-            if explained <= before * (1.0 + GAIN) {
+            let before = sizes;
+            sizes = heaviest[..k].iter().map(|&r| weights[r].abs()).collect();
+            if sizes.iter().zip(before).all(|(&size, before)| size <= GROWTH * before) {
                 break;
             }
         }
         // A trace of a component without weight lets the fit find a use for it.
-        let trace = 1e-6 * explained.sqrt();
+        let trace = 1e-6 * sizes[0];
         scale_columns(&mut factors[last], weights.iter().map(|w| w.abs().max(trace).copysign(*w)));
         let kept =
             |factor: &Mat<f64>| Mat::from_fn(factor.nrows(), k, |i, r| factor[(i, heaviest[r])]);

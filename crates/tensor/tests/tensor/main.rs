@@ -2,6 +2,9 @@
 
 mod algebra;
 mod cp;
+mod moments;
+mod power;
+mod sparse;
 mod trust;
 mod tucker;
 
