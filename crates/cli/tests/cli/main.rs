@@ -5,6 +5,7 @@ mod files;
 mod manual;
 mod matrices;
 mod search;
+mod tensors;
 mod topics;
 
 use std::path::PathBuf;
@@ -21,6 +22,7 @@ impl Folder {
         folder.write("themes.jsonl", include_str!("../../../../fixtures/themes.jsonl"));
         folder.write("spectra.csv", include_str!("../../../../fixtures/spectra.csv"));
         folder.write("ratings.csv", include_str!("../../../../fixtures/ratings.csv"));
+        folder.write("visits.tns", include_str!("../../../../fixtures/visits.tns"));
         folder
     }
 
@@ -86,4 +88,21 @@ impl Folder {
 /// The texts of the fixture.
 fn texts() -> Vec<String> {
     rankwise_testkit::themed_documents(500, 0).into_iter().map(|document| document.text).collect()
+}
+
+/// The numbers of a CSV file with a header, after its columns of names.
+fn numbers(csv: &str) -> Vec<Vec<f64>> {
+    let row = |line: &str| line.split(',').filter_map(|cell| cell.parse().ok()).collect();
+    csv.lines().skip(1).map(row).collect()
+}
+
+fn list(value: &serde_json::Value) -> Vec<f64> {
+    value.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
+    assert_eq!(found.len(), expected.len());
+    let far = found.iter().zip(expected).find(|(a, b)| (*a - *b).abs() > tolerance || a.is_nan());
+    assert_eq!(far, None);
 }

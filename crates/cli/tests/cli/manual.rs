@@ -3,7 +3,7 @@ use crate::Folder;
 /// What each command of a page prints.
 fn run_page(page: &str) -> Vec<String> {
     let folder = Folder::new();
-    for name in ["themes.jsonl", "spectra.csv", "ratings.csv"] {
+    for name in ["themes.jsonl", "spectra.csv", "ratings.csv", "visits.tns"] {
         folder.write(&format!("fixtures/{name}"), folder.read(name));
     }
     for name in ["posts.jsonl", "new-posts.jsonl"] {
@@ -22,4 +22,5 @@ fn the_commands_in_the_manual_run() {
     assert!(readme.len() >= 5 && topics.len() >= 3);
     assert!(readme[..3].iter().chain(&topics).all(|text| text.contains("telescope")));
     assert!(run_page(include_str!("../../../../docs/matrices.md")).len() >= 10);
+    assert!(run_page(include_str!("../../../../docs/tensors.md")).len() >= 6);
 }

@@ -1,8 +1,8 @@
 //! The commands that factorise a matrix.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::Folder;
+use crate::{Folder, assert_close, list, numbers};
 
 const KINDS: [(&str, &str); 6] = [
     ("svd", "svd spectra.csv -k 3"),
@@ -12,23 +12,6 @@ const KINDS: [(&str, &str); 6] = [
     ("completion", "complete spectra.csv"),
     ("robust-pca", "robust-pca spectra.csv"),
 ];
-
-/// The numbers of a CSV file with a header, after its columns of names.
-fn numbers(csv: &str) -> Vec<Vec<f64>> {
-    let row = |line: &str| line.split(',').filter_map(|cell| cell.parse().ok()).collect();
-    csv.lines().skip(1).map(row).collect()
-}
-
-fn list(value: &Value) -> Vec<f64> {
-    value.as_array().unwrap().iter().map(|number| number.as_f64().unwrap()).collect()
-}
-
-#[track_caller]
-fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
-    assert_eq!(found.len(), expected.len());
-    let far = found.iter().zip(expected).find(|(a, b)| (*a - *b).abs() > tolerance || a.is_nan());
-    assert_eq!(far, None);
-}
 
 /// A multiplication table, as CSV with names, whose cells pass through `cell`.
 fn products(cell: impl Fn(usize, usize, usize) -> String) -> String {

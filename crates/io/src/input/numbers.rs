@@ -45,7 +45,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The whole of the current line.
-    pub(super) fn line(&self) -> &'a str {
+    pub fn line(&self) -> &'a str {
         let rest = &self.text[self.line_start.unwrap_or(self.position)..];
         &rest[..line_end(rest.as_bytes()).0]
     }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::shape::{SPARE_LINES, index};
 use crate::TensorValues;
 use crate::error::{Outcome, Problem, counted, quoted, refuse};
-use crate::input::{LineReader, Scanner, Source};
+use crate::input::{Decimal, LineReader, Scanner, Source};
 
 pub(crate) fn read_frostt(
     source: Source,
@@ -60,25 +60,34 @@ impl Form {
     fn of(text: &str, line: usize) -> Outcome<Self> {
         let behind = text.trim_start().trim_start_matches(|c| !" \t,;".contains(c)).trim_start();
         let delimiter = behind.bytes().next().filter(|byte| b",;".contains(byte)).unwrap_or(b' ');
-        let fields = text.split([' ', '\t', delimiter.into()]).filter(|field| !field.is_empty());
-        match fields.take_while(|field| !field.starts_with('#')).count() {
-            count @ 3.. => Ok(Self { line, order: count - 1, delimiter }),
-            _ => refuse!(line =>
+        let entry = text.split('#').next().unwrap_or(text);
+        let fields: Vec<_> = match delimiter {
+            b' ' => entry.split_whitespace().collect(),
+            _ => entry.split(char::from(delimiter)).map(str::trim).collect(),
+        };
+        if let Some(at) = fields.iter().position(|field| Decimal::Plain.number(field).is_none()) {
+            refuse!(line =>
+                "field {} is {}, but a .tns file has only indices and values, as numbers such as 3 and 1.5",
+                at + 1,
+                quoted(fields[at])
+            );
+        } else if fields.len() < 3 {
+            refuse!(line =>
                 "expected two or more indices and a value, but found {}; a .tns file has no lines of sizes",
                 quoted(text)
-            ),
+            );
         }
+        Ok(Self { line, order: fields.len() - 1, delimiter })
     }
 
     #[inline]
     fn parse(&self, line: &mut Scanner, piece: &mut Piece) -> Outcome<()> {
-        let start = piece.indices.len();
         let mut fault = None;
-        for _ in 0..self.order {
-            let number = line.field(self.delimiter).ok_or_else(|| self.misfit(line))?;
+        for mode in 0..self.order {
+            let Some(number) = line.field(self.delimiter) else { return self.pass_empty_row(line) };
             match index(number, 1, u32::MAX - 1) {
                 Some(index) => piece.indices.push(index),
-                None => fault = fault.or(Some((piece.indices.len() - start, number))),
+                None => fault = fault.or(Some((mode, number))),
             }
         }
         // In a short line it is the value that looks like a bad index, so the length is judged first.
@@ -87,13 +96,17 @@ impl Form {
         fault.map_or(Ok(()), |(mode, number)| Err(bad_index(mode, number)))
     }
 
+    /// Accepts a line of nothing but delimiters, which is how a spreadsheet saves a blank one.
+    #[cold]
+    fn pass_empty_row(&self, line: &Scanner) -> Outcome<()> {
+        let empty = line.line().trim_matches([' ', self.delimiter.into()]).is_empty();
+        if empty { Ok(()) } else { Err(self.misfit(line)) }
+    }
+
     #[cold]
     fn misfit(&self, line: &Scanner) -> Problem {
         let Self { order, line: first, .. } = self;
-        line.expected(&format!(
-            "{order} indices and a value (line {first} has {} fields)",
-            order + 1
-        ))
+        line.expected(&format!("{order} indices and a value, as on line {first}"))
     }
 }
 

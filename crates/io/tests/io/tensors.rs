@@ -38,7 +38,7 @@ fn every_way_of_saving_entries_gives_the_same_tensor() {
         gzip(clean),
         utf16(clean),
         "\u{feff}# a comment\r\n\r\n 1\t2\t3\t1.5 \r\n% another\r\n2  1  4  -2".into(),
-        "1,2,3,1.5\r2, 1 ,4,-2,\r".into(),
+        "1,2,3,1.5\r,,,\r2, 1 ,4,-2,\r".into(),
         "user;item;day;count\n1;2;3;1.5\n2;1;4;-2\n".into(),
         "1.0e+00 2.0e+00 3.0e+00 1.5e+00 # first\n2 1 4 -2 # second\n".into(),
     ];
@@ -74,6 +74,7 @@ fn doubtful_and_bad_tensors_are_explained() {
         ("long.tns", "1 1 1 2\n1 1 1 1 2\n".into()),
         ("comma.tns", "1 1 1 2,5\n".into()),
         ("gap.tns", "1,1,1,2\n1,,1,2\n".into()),
+        ("valueless.tns", "1,1,1,\n1,2,1,\n".into()),
         ("sizes.tns", "3 1\n2 2 2\n1 1 1 2\n".into()),
         ("huge.tns", "1 4000000000 1 2\n".into()),
         ("vast.tns", "1 5000000000 1 2\n".into()),
