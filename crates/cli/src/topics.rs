@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
 use rankwise_core::Persist;
 use rankwise_io::{Corpus, RowNames, Rows};
 use rankwise_text::Vectorizer;
-use rankwise_topics::{Choice, Description, Lda, TopicModel};
+use rankwise_topics::{Alpha0, Choice, Description, Lda, Method, TopicModel};
 
 use crate::corpus::{CorpusInput, Counted};
 use crate::options::{Choices, WordList, choices, given};
@@ -24,9 +24,13 @@ pub struct Topics {
     #[arg(short, value_name = "N", default_value = "10", value_parser = choices, allow_negative_numbers = true)]
     k: Choices,
 
-    /// The method that gives the start
-    #[arg(long, value_enum, default_value_t = Method::Anchor)]
-    method: Method,
+    /// The method that gives the start: anchor words, or third moments with one topic a document (pure) or several (tensor)
+    #[arg(long, value_enum, default_value_t = MethodName::Anchor)]
+    method: MethodName,
+
+    /// For --method tensor, the sum of the prior on a document's topic shares, or auto [default: 1]
+    #[arg(long, value_name = "SUM", value_parser = alpha0, allow_negative_numbers = true)]
+    alpha0: Option<Alpha0>,
 
     /// Words that each define one of the first topics
     #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
@@ -77,20 +81,30 @@ impl TopicResults {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Method {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum MethodName {
     Anchor,
+    Pure,
+    Tensor,
+}
+
+fn alpha0(text: &str) -> Result<Alpha0, &'static str> {
+    match text {
+        "auto" => Ok(Alpha0::Auto),
+        _ => text.parse().map(Alpha0::Given).map_err(|_| "give a number or auto"),
+    }
 }
 
 impl Topics {
     pub fn run(self) -> anyhow::Result<()> {
+        let method = self.method()?;
         let outputs = self.results.outputs(self.save.as_deref());
         outputs.check(self.corpus.file().paths().chain(self.rules.stop_words.as_deref()))?;
         let mut clock = Clock::start();
         let vectorizer = self.rules.vectorizer(Vectorizer::new())?;
         let corpus = self.corpus.read(None)?;
         clock.lap("read");
-        let learned = self.learn(corpus, &vectorizer);
+        let learned = self.learn(method, corpus, &vectorizer);
         let (Choice { fit, candidates }, documents) =
             learned.with_context(|| self.corpus.file().name())?;
         clock.lap("fit");
@@ -102,15 +116,34 @@ impl Topics {
         present(&fit.model, &documents, description, &outputs, clock)
     }
 
-    fn learn(&self, corpus: Corpus, vectorizer: &Vectorizer) -> anyhow::Result<(Choice, Counted)> {
+    fn method(&self) -> anyhow::Result<Method> {
+        ensure!(
+            self.anchors.is_empty() || self.method == MethodName::Anchor,
+            "--anchors needs --method anchor"
+        );
+        ensure!(
+            self.alpha0.is_none() || self.method == MethodName::Tensor,
+            "--alpha0 needs --method tensor"
+        );
+        Ok(match self.method {
+            MethodName::Anchor => Method::Anchor,
+            MethodName::Pure => Method::Pure,
+            MethodName::Tensor => Method::Tensor(self.alpha0.unwrap_or_default()),
+        })
+    }
+
+    fn learn(
+        &self,
+        method: Method,
+        corpus: Corpus,
+        vectorizer: &Vectorizer,
+    ) -> anyhow::Result<(Choice, Counted)> {
         let (mut documents, vocabulary) = self.rules.count(corpus, vectorizer)?;
         documents.texts.take_if(|_| self.results.presentation.report.is_none());
         let (counts, spinner) = (&documents.counts, Spinner::new("fitting"));
-        let lda = match self.method {
-            Method::Anchor => {
-                Lda::new(self.k.0[0]).anchors(self.anchors.iter().map(|word| word.trim()))
-            }
-        };
+        let lda = Lda::new(self.k.0[0])
+            .method(method)
+            .anchors(self.anchors.iter().map(|word| word.trim()));
         let lda = lda.seed(self.seed).refine(!self.no_refine).observer(&spinner);
         let lda = given(lda, self.max_passes.map(|passes| passes as usize), Lda::max_passes);
         let choice = match self.k.0.as_slice() {

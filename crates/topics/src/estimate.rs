@@ -2,6 +2,9 @@ use rankwise_linalg::{Mat, MatRef};
 
 use crate::TopicModel;
 
+/// The least sum of a prior that comes from the moments: all but one topic a document.
+pub(crate) const LEAST_ALPHA0: f64 = 0.01;
+
 /// What a method found, before it is normalised into a model.
 pub(crate) struct Estimate {
     /// Positive word weights, a row per topic.

@@ -1,13 +1,14 @@
 use rankwise_core::{CsrView, Error, Fit, Observer, Report, Result, Silent, StopRule};
+use rankwise_linalg::Mat;
 use rankwise_linalg::simd::Isa;
 use rankwise_text::{Vectorized, Vectorizer, Vocabulary};
 
 use crate::estimate::Estimate;
 use crate::model::check_vocabulary;
-use crate::moments::WordSpace;
+use crate::moments::{TensorStart, WordSpace};
 use crate::refine::{Refinement, Shard};
 use crate::seeded::seeded_start;
-use crate::{Corpus, TopicModel};
+use crate::{Corpus, Method, TopicModel};
 
 /// The most topics in one model.
 pub const MAX_TOPICS: usize = 5000;
@@ -39,10 +40,11 @@ impl From<&str> for Anchor {
     }
 }
 
-/// The parameters of latent Dirichlet allocation, started from anchor words.
+/// The parameters of latent Dirichlet allocation, started from the moments of the counts.
 ///
-/// The [anchor-word method](crate::moments) gives the start. [Passes](crate::refine) then go on until the
-/// likelihood settles, learning an asymmetric prior on shares and a symmetric one on words.
+/// The [anchor-word method](crate::moments), or another [`Method`], gives the start. [Passes](crate::refine)
+/// then go on until the likelihood settles, learning an asymmetric prior on shares and a symmetric
+/// one on words.
 ///
 /// A pass costs O(entries × k), and memory is O(entries + (words + documents) × k). On one kind of
 /// processor, the same input and seed give the same bits at any thread count.
@@ -50,6 +52,7 @@ impl From<&str> for Anchor {
 pub struct Lda<'a> {
     pub(crate) topics: usize,
     pub(crate) seed: u64,
+    method: Method,
     refine: bool,
     stop: StopRule,
     anchors: Vec<Anchor>,
@@ -64,6 +67,7 @@ impl<'a> Lda<'a> {
         Self {
             topics,
             seed: 0,
+            method: Method::Anchor,
             refine: true,
             stop: StopRule { max_iterations: 500, tolerance: 4e-4 },
             anchors: Vec::new(),
@@ -76,6 +80,11 @@ impl<'a> Lda<'a> {
     /// The seed; 0 by default. It moves the result little, since the start is not random.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// The method that gives the start; anchor words by default.
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
     }
 
     /// With `false`, gives the moment estimate alone.
@@ -152,6 +161,30 @@ impl<'a> Lda<'a> {
     }
 
     fn learn(&self, corpus: &Corpus<'_>, given: &[usize]) -> Result<Fit<TopicModel>> {
+        let Some(alpha0) = self.method.alpha0() else {
+            return self.learn_from_pairs(corpus, given);
+        };
+        if corpus.lengths().iter().filter(|&&length| length >= 3.0).count() < self.topics {
+            let mut fit = self.learn_from_pairs(corpus, given)?;
+            let warning = "fewer than k documents have three words, so the anchor method was used";
+            fit.report.warnings.insert(0, warning.into());
+            return Ok(fit);
+        }
+        let Fit { model: start, report } =
+            TensorStart::new(corpus, self.topics, alpha0, self.seed, self.observer)?;
+        if self.refine {
+            return self.refined(
+                corpus,
+                start.topic_given_word,
+                given,
+                start.alpha0,
+                report.warnings,
+            );
+        }
+        Ok(unrefined(start.estimate(corpus.word_totals()), corpus, report.warnings))
+    }
+
+    fn learn_from_pairs(&self, corpus: &Corpus<'_>, given: &[usize]) -> Result<Fit<TopicModel>> {
         let k = self.topics;
         let space = WordSpace::new(corpus, k, given, self.seed, self.observer)?;
         let anchors = space.anchors(k)?;
@@ -169,26 +202,35 @@ impl<'a> Lda<'a> {
             return space.recover(&anchors);
         };
         drop(space);
-        let mut fit = if self.refine {
-            let mut refinement =
-                Refinement::with_isa(corpus.word_totals(), start.as_ref(), self.isa)?;
-            drop(start);
-            refinement.pin_anchors(given)?;
-            let mut shards = [Shard::new(corpus.counts())?];
-            let report = refinement.run(&mut shards, self.stop, self.observer)?;
-            Fit { model: refinement.model(&shards), report }
-        } else {
-            let estimate = Estimate::by_bayes(start.as_ref(), corpus.word_totals());
-            Fit { model: estimate.into_model(corpus.word_totals()), report: Report::direct() }
-        };
-        fit.report.warnings.splice(0..0, warnings);
-        Ok(fit)
+        if self.refine {
+            return self.refined(corpus, start, given, f64::INFINITY, warnings);
+        }
+        Ok(unrefined(Estimate::by_bayes(start.as_ref(), corpus.word_totals()), corpus, warnings))
+    }
+
+    fn refined(
+        &self,
+        corpus: &Corpus<'_>,
+        start: Mat<f64>,
+        given: &[usize],
+        prior_limit: f64,
+        warnings: Vec<String>,
+    ) -> Result<Fit<TopicModel>> {
+        let mut refinement = Refinement::with_isa(corpus.word_totals(), start.as_ref(), self.isa)?;
+        drop(start);
+        refinement.pin_anchors(given)?;
+        refinement.limit_prior(prior_limit);
+        let mut shards = [Shard::new(corpus.counts())?];
+        let mut report = refinement.run(&mut shards, self.stop, self.observer)?;
+        report.warnings.splice(0..0, warnings);
+        Ok(Fit { model: refinement.model(&shards), report })
     }
 
     pub(crate) fn check_size(&self, counts: CsrView<'_>) -> Result<()> {
         if !(1..=MAX_TOPICS).contains(&self.topics) {
             return Err(Error::parameter("k", self.topics, format!("from 1 to {MAX_TOPICS}")));
         }
+        self.method.check(self.topics, self.anchors.len())?;
         let (documents, words) = (counts.nrows(), counts.ncols());
         let most = MAX_CELLS / (documents + words).max(1);
         if self.topics > most {
@@ -243,5 +285,12 @@ impl<'a> Lda<'a> {
             }
         }
         Ok(columns)
+    }
+}
+
+fn unrefined(estimate: Estimate, corpus: &Corpus<'_>, warnings: Vec<String>) -> Fit<TopicModel> {
+    Fit {
+        model: estimate.into_model(corpus.word_totals()),
+        report: Report { warnings, ..Report::direct() },
     }
 }

@@ -2,16 +2,21 @@ use rankwise_testkit::THEMES;
 
 use crate::Folder;
 
-#[test]
-fn the_fixture_gives_its_eight_themes() {
-    let folder = Folder::new();
-    let json = folder.json("topics themes.jsonl -k 8");
+#[track_caller]
+fn assert_themes(json: &serde_json::Value) {
     let topics: Vec<Vec<String>> = serde_json::from_value(json["top_words"].clone()).unwrap();
     for (name, words) in THEMES {
         let of_theme =
             |topic: &&Vec<String>| topic.iter().all(|word| words.split(' ').any(|w| w == word));
         assert_eq!(topics.iter().filter(of_theme).count(), 1, "{name}");
     }
+}
+
+#[test]
+fn the_fixture_gives_its_eight_themes() {
+    let folder = Folder::new();
+    let json = folder.json("topics themes.jsonl -k 8");
+    assert_themes(&json);
     assert_eq!(
         (json["status"].as_str(), json["documents"].as_u64()),
         (Some("converged"), Some(500))
@@ -44,6 +49,34 @@ fn a_list_of_k_keeps_the_best_and_anchors_lead() {
     assert_eq!((json["k"].as_u64(), json["choices"].as_array().unwrap().len()), (Some(8), 4));
     let json = folder.json("topics themes.jsonl -k 8 --anchors violin,compost");
     assert_eq!([&json["top_words"][0][0], &json["top_words"][1][0]], ["song", "soil"]);
+}
+
+#[test]
+fn third_moments_give_the_fixtures_themes_with_or_without_refinement() {
+    let folder = Folder::new();
+    for method in ["pure", "tensor", "tensor --alpha0 auto", "tensor --alpha0 0.5"] {
+        for (option, status) in [("", "converged"), ("--no-refine", "direct")] {
+            let json = folder
+                .json(&format!("topics themes.jsonl -k 8 --top 3 --method {method} {option}"));
+            assert_eq!(json["status"], status);
+            assert_themes(&json);
+        }
+    }
+    let json = folder.json("topics themes.jsonl -k 8 --method tensor --alpha0 0.5 --no-refine");
+    let alpha: Vec<f64> = serde_json::from_value(json["alpha"].clone()).unwrap();
+    assert!((alpha.iter().sum::<f64>() - 0.5).abs() < 1e-3);
+}
+
+#[test]
+fn an_option_of_another_method_is_refused() {
+    insta::assert_snapshot!(Folder::new().failures(&[
+        "topics themes.jsonl --method pure --anchors violin",
+        "topics themes.jsonl --method tensor --anchors violin",
+        "topics themes.jsonl --alpha0 1",
+        "topics themes.jsonl --method pure --alpha0 auto",
+        "topics themes.jsonl --method tensor --alpha0 some",
+        "topics themes.jsonl --method tensor --alpha0 -1",
+    ]));
 }
 
 #[test]

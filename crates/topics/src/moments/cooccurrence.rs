@@ -95,6 +95,17 @@ impl Cooccurrence {
         self.mass
     }
 
+    /// By word, its row's part of the mass.
+    pub(super) fn probabilities(&self) -> Vec<f64> {
+        let mut probabilities = vec![0.0; self.words.len()];
+        for (&word, &scale) in
+            self.words.iter().zip(&self.scales).filter(|(_, scale)| **scale > 0.0)
+        {
+            probabilities[word] = (scale * scale * self.mass).recip();
+        }
+        probabilities
+    }
+
     /// `diag(p)⁻¹ Q[all, core] diag(p)^(−1/2) · block`, a row per word of the corpus: where the words
     /// that accompany each word lie along the columns of `block`.
     pub fn extend(&self, block: MatRef<'_, f64>) -> Mat<f64> {

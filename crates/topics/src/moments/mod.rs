@@ -21,8 +21,11 @@
 //! ```
 
 mod cooccurrence;
+mod dirichlet;
 mod space;
+mod triples;
 
 pub use cooccurrence::Cooccurrence;
+pub(crate) use dirichlet::TensorStart;
 pub use space::WordSpace;
 pub(crate) use space::check_anchors;

@@ -2,10 +2,10 @@ use std::cmp::Reverse;
 
 use rankwise_core::{Error, Fit, Observer, Report, Result, StopRule};
 use rankwise_factor::{mixture_weights, successive_projection};
-use rankwise_linalg::{Lanczos, Mat, product};
+use rankwise_linalg::{Eigen, Lanczos, Mat, product};
 
 use super::Cooccurrence;
-use crate::estimate::Estimate;
+use crate::estimate::{Estimate, LEAST_ALPHA0};
 use crate::{Corpus, TopicModel};
 
 /// The words that make up this part of all entries are the ones that eigenvectors are found on.
@@ -23,6 +23,43 @@ const NOISE: f64 = 1e-5;
 
 /// For P(topic | word) when it is the final answer.
 const CLOSE: StopRule = StopRule { max_iterations: 1000, tolerance: 1e-3 };
+
+/// The co-occurrence of the frequent words, and its top eigenpairs that are positive.
+pub(super) struct Spectrum {
+    pub operator: Cooccurrence,
+    pub core: Vec<usize>,
+    /// The words that may be anchors, those given first.
+    candidates: Vec<usize>,
+    pub pairs: Eigen,
+    pub warnings: Vec<String>,
+}
+
+impl Spectrum {
+    pub fn new(
+        corpus: &Corpus<'_>,
+        topics: usize,
+        given: &[usize],
+        seed: u64,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let frequencies = corpus.document_frequencies();
+        check_anchors(given, frequencies.len())?;
+        let mut words: Vec<usize> =
+            (0..frequencies.len()).filter(|&w| frequencies[w] > 0).collect();
+        words.sort_by_key(|&word| Reverse(frequencies[word]));
+        let frequent = |coverage| {
+            let common = &words[..frequent_words(corpus, &words, coverage, topics)];
+            let others = common.iter().filter(|word| !given.contains(word));
+            given.iter().chain(others).copied().collect::<Vec<_>>()
+        };
+        let (core, candidates) = (frequent(CORE_COVERAGE), frequent(ANCHOR_COVERAGE));
+        let operator = Cooccurrence::new(corpus, &core, topics);
+        let lanczos = Lanczos::new(topics.min(core.len())).seed(seed).observer(observer);
+        let Fit { model: mut pairs, report } = lanczos.tolerance(RESIDUAL).solve(&operator)?;
+        pairs.truncate(pairs.values.partition_point(|&value| value > NOISE));
+        Ok(Self { operator, core, candidates, pairs, warnings: report.warnings })
+    }
+}
 
 /// Every word as a point: the distribution of the words that accompany it, in the coordinates of the
 /// top eigenvectors of the [`Cooccurrence`] matrix. Anchors are the corners of the cloud.
@@ -51,21 +88,8 @@ impl WordSpace {
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let frequencies = corpus.document_frequencies();
-        check_anchors(given, frequencies.len())?;
-        let mut words: Vec<usize> =
-            (0..frequencies.len()).filter(|&w| frequencies[w] > 0).collect();
-        words.sort_by_key(|&word| Reverse(frequencies[word]));
-        let frequent = |coverage| {
-            let common = &words[..frequent_words(corpus, &words, coverage, topics)];
-            let others = common.iter().filter(|word| !given.contains(word));
-            given.iter().chain(others).copied().collect::<Vec<_>>()
-        };
-        let (core, candidates) = (frequent(CORE_COVERAGE), frequent(ANCHOR_COVERAGE));
-        let operator = Cooccurrence::new(corpus, &core, topics);
-        let lanczos = Lanczos::new(topics.min(core.len())).seed(seed).observer(observer);
-        let Fit { model: mut pairs, report } = lanczos.tolerance(RESIDUAL).solve(&operator)?;
-        pairs.truncate(pairs.values.partition_point(|&value| value > NOISE));
+        let Spectrum { operator, candidates, pairs, warnings, .. } =
+            Spectrum::new(corpus, topics, given, seed, observer)?;
         let coordinates = operator.extend(pairs.vectors.as_ref());
         Ok(Self {
             coordinates,
@@ -74,7 +98,7 @@ impl WordSpace {
             given: given.len(),
             word_totals: corpus.word_totals().to_vec(),
             mass: operator.mass(),
-            warnings: report.warnings,
+            warnings,
         })
     }
 
@@ -141,7 +165,7 @@ impl WordSpace {
         let squares: f64 = sizes.iter().map(|size| size * size).sum();
         let trace: f64 = (0..k).map(|topic| estimate.cooccurrence[(topic, topic)]).sum();
         let variance = (trace / estimate.cooccurrence.sum() - squares).max(1e-9);
-        let concentration = ((1.0 - squares) / variance - 1.0).clamp(0.01, k as f64);
+        let concentration = ((1.0 - squares) / variance - 1.0).clamp(LEAST_ALPHA0, k as f64);
         estimate.alpha = sizes.iter().map(|size| size * concentration).collect();
         let warnings = [self.warnings.as_slice(), &mixtures.report.warnings].concat();
         Ok(Fit {

@@ -29,12 +29,20 @@ pub(super) struct Priors {
     next_beta: f32,
     /// The passes of the warm-up.
     pub warm_up: usize,
+    /// The most that α may sum to, whatever the documents' length.
+    pub limit: f64,
 }
 
 impl Priors {
     /// Usual values, which serve for the first pass alone.
     pub fn new(topics: usize) -> Self {
-        Self { alpha: vec![0.1; topics], beta: 0.03, next_beta: 0.03, warm_up: WARM_UP }
+        Self {
+            alpha: vec![0.1; topics],
+            beta: 0.03,
+            next_beta: 0.03,
+            warm_up: WARM_UP,
+            limit: f64::INFINITY,
+        }
     }
 
     /// Leaves most of a short run for learning the prior.
@@ -51,7 +59,7 @@ impl Priors {
     pub fn advance(&mut self, documents: &DocumentSums, passes: usize) {
         let length = (documents.log_lengths / documents.count).exp();
         let room = (ROOM_PER_TOPIC * self.alpha.len() as f64).min(length);
-        let ceiling = (CEILING * length).max(room);
+        let ceiling = (CEILING * length).max(room).min(self.limit);
         if passes <= self.warm_up {
             let even = ceiling / self.alpha.len() as f64;
             self.alpha.fill(held(even));

@@ -113,6 +113,11 @@ impl Refinement {
         Ok(())
     }
 
+    /// Keeps the sum of the prior on shares at or below `limit`.
+    pub(crate) fn limit_prior(&mut self, limit: f64) {
+        self.priors.limit = limit;
+    }
+
     /// The number of topics.
     pub fn topics(&self) -> usize {
         self.priors.alpha.len()

@@ -6,6 +6,7 @@ mod inference;
 mod moments;
 mod recovery;
 mod shards;
+mod triples;
 
 use rankwise_core::{Part, Parts, Persist};
 use rankwise_testkit::{Matching, PlantedLda, TopicShape, match_rows};
