@@ -182,3 +182,9 @@ fn models_of_the_first_format_still_open() {
     });
     insta::assert_snapshot!(shown.join("\n"));
 }
+
+#[test]
+fn help() {
+    let folder = Folder::new();
+    insta::assert_snapshot!(folder.ok("cp -h") + &folder.ok("tucker -h"));
+}
