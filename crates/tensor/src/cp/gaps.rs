@@ -29,7 +29,36 @@ impl<'a> Gappy<'a> {
         Self { filled: copy, gaps, observed_squares: squares, filled_squares: 0.0 }
     }
 
-    pub fn fill(&mut self, factors: &[Mat<f64>]) {
+    /// Gives `work` an estimate of the whole tensor: a model, plus `gain` times its errors on the observed
+    /// entries. Those were `input` times `unit`.
+    pub fn with_estimate<T>(
+        &mut self,
+        factors: &[Mat<f64>],
+        (input, unit): (&[f64], f64),
+        gain: f64,
+        work: impl FnOnce(&Dense<'_>) -> T,
+    ) -> T {
+        let tiles = Tiles::new(factors);
+        let runs = self
+            .filled
+            .values_mut()
+            .par_chunks_mut(tiles.length())
+            .zip(input.par_chunks(tiles.length()));
+        runs.enumerate().for_each(|(tile, (values, input))| {
+            tiles.fill(tile, values);
+            let observed = values.iter_mut().zip(input).filter(|(_, x)| !x.is_nan());
+            observed.for_each(|(y, x)| *y += gain * (x * unit - *y));
+        });
+        let result = work(&self.filled);
+        self.filled
+            .values_mut()
+            .iter_mut()
+            .zip(input)
+            .for_each(|(y, x)| *y = if x.is_nan() { 0.0 } else { x * unit });
+        result
+    }
+
+    fn fill(&mut self, factors: &[Mat<f64>]) {
         let (tiles, width) = (Tiles::new(factors), columns_of(self.filled.shape()).1);
         let words = width.div_ceil(64);
         let values = self.filled.values_mut().par_chunks_mut(tiles.length());

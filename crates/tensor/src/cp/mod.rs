@@ -30,6 +30,9 @@ use targets::Complete;
 /// The most components in one model.
 pub const MAX_COMPONENTS: usize = 5000;
 
+/// The most times that the search for a start is repeated on a tensor with missing values.
+const SEARCHES: usize = 5;
+
 /// The parameters of a CP decomposition: the sum of k outer products that is nearest to a tensor in the least
 /// squares sense, over its observed entries.
 ///
@@ -146,19 +149,39 @@ impl<'a> Cp<'a> {
         let target = &mut Gappy::new(input, tensor, squares);
         let mut level = Vec::from_iter(input.shape().iter().map(|&length| Mat::ones(length, 1)));
         level[0] *= mean;
-        target.fill(&level);
         let empty = empty_slices(input);
-        let attempt = |target: &mut Gappy<'_>| {
-            let mut factors = search.start_dense(&target.filled, target.squares())?;
+        let attempt = |target: &mut Gappy<'_>, model: &[Mat<f64>], gain: f64| {
+            let start = |whole: &Dense<'_>| search.start_dense(whole, whole.sum_of_squares());
+            let mut factors = target.with_estimate(model, (input.values(), unit), gain, start)?;
             // No data moves these rows, so they stay at zero.
             empty.iter().for_each(|&(mode, index)| factors[mode].row_mut(index).fill(0.0));
             self.polish(factors, target)
         };
-        let first = attempt(target)?;
-        // The first search saw the mean in the gaps. A second sees them filled by a fit.
-        target.fill(&first.0.factors);
-        let second = attempt(target)?;
-        let best = if second.0.residual() < first.0.residual() { second } else { first };
+        // Where most is missing, what the model lacks shows at full size only if its errors are magnified. That
+        // magnifies the chance of sampling too, so both are tried.
+        let magnified = input.values().len() as f64 / (input.values().len() - missing) as f64;
+        let gains = if magnified > 2.0 { &[1.0, magnified][..] } else { &[1.0] };
+        let mut best_from = |model: &[Mat<f64>]| -> Result<(Descent, Status)> {
+            let runs = gains
+                .iter()
+                .map(|&gain| attempt(target, model, gain))
+                .collect::<Result<Vec<_>>>()?;
+            Ok(runs
+                .into_iter()
+                .min_by(|a, b| a.0.residual().total_cmp(&b.0.residual()))
+                .expect("a gain"))
+        };
+        // The first search sees the mean in the gaps. Later ones see a fit there, and go on while they gain much.
+        let mut best = best_from(&level)?;
+        for _ in 0..SEARCHES {
+            let (next, before) = (best_from(&best.0.factors)?, best.0.residual());
+            if next.0.residual() < before {
+                best = next;
+            }
+            if best.0.residual() >= 0.99 * before || best.0.residual() < 1e-20 * squares {
+                break;
+            }
+        }
         let mut fit = self.finish(best, target, unit, squares)?;
         fit.report.warnings.extend(empty.first().map(|(mode, index)| {
             format!(

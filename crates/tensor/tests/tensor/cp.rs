@@ -207,3 +207,10 @@ fn the_battery() {
         errors.map(|error| error.unwrap_err().to_string()).join("\n")
     ));
 }
+
+#[test]
+fn one_entry_in_twenty_is_enough_for_a_low_rank() {
+    let truth = outer_sum(&factors(&[50, 50, 50], 5, -1.0, 1));
+    let data = with_gaps(&noisy(&truth, 0.05, 1), 0.95);
+    assert!(checked(Cp::new(5), &data).model.relative_error() <= distance(&data, &truth));
+}
