@@ -194,14 +194,13 @@ fn comparison_table(candidates: &[Candidate]) -> Table {
     let column = |key, label, meaning, value: fn(&Candidate) -> Value| {
         (Column::new(key, label, meaning), candidates.iter().map(value).collect())
     };
-    let consistency =
-        "Near 100 if the components do not interact; it falls sharply when there are too many.";
+    let consistency = "Near 100 if the components do not interact; it falls sharply when there are too many, and is cut off at -100.";
     let columns = vec![
         column("k", "k", "", |candidate| candidate.k.into()),
         column("relative_error", "Relative error", "", |candidate| candidate.relative_error.into()),
         column("explained", "Explained", "", |candidate| explained(candidate.relative_error)),
         column("core_consistency", "Core consistency", consistency, |candidate| {
-            candidate.core_consistency.into()
+            candidate.core_consistency.map(|score| score.max(-100.0)).into()
         }),
         column("status", "Status", "", |candidate| candidate.status.name().into()),
     ];

@@ -18,6 +18,9 @@ const ROUNDS: [(usize, usize); 3] = [(12, 8), (50, 3), (400, 1)];
 /// The most random starts, and the multiplications that a sweep of them all may take.
 const RANDOM_STARTS: (usize, usize) = (20, 100_000_000);
 
+/// With so many entries, compression is most of the work, and the narrowest is tried first.
+const LARGE: usize = 1 << 20;
+
 /// For a run on a core, where sweeps are cheap.
 const CORE_TOLERANCE: f64 = 1e-7;
 
@@ -32,21 +35,32 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The ranks to compress a tensor to. The best k components need not lie in the best k directions of each
-    /// mode, but they nearly do in twice as many.
-    fn ranks(&self, shape: &[usize]) -> Vec<usize> {
+    /// The tensor in at most `width` directions a mode.
+    fn compress(&self, tensor: &Dense<'_>, squares: f64, width: usize) -> Result<Compression> {
+        let shape = tensor.shape();
         let others = |mode: usize| size(&shape[..mode]).saturating_mul(size(&shape[mode + 1..]));
-        (0..shape.len()).map(|mode| shape[mode].min(2 * self.k).min(others(mode))).collect()
+        let ranks =
+            Vec::from_iter((0..shape.len()).map(|mode| shape[mode].min(width).min(others(mode))));
+        Compression::estimate(tensor, squares, &ranks, self.k, self.seed)
     }
 
     /// A start for a tensor with this sum of `squares`. It has fewer than k components if those fit exactly.
     pub fn start_dense(&self, tensor: &Dense<'_>, squares: f64) -> Result<Vec<Mat<f64>>> {
-        let ranks = self.ranks(tensor.shape());
-        self.start(&Compression::estimate(tensor, squares, &ranks, self.k, self.seed)?, squares)
+        if tensor.values().len() >= LARGE {
+            let compression = self.compress(tensor, squares, self.k)?;
+            if let Some((factors, true)) = self.algebraic(&compression, squares)? {
+                return self.constrained(&compression, &factors);
+            }
+        }
+        // The best k components need not lie in the best k directions of each mode, but they nearly do in twice as
+        // many.
+        let compression = self.compress(tensor, squares, 2 * self.k)?;
+        self.constrained(&compression, &self.unconstrained(&compression, squares)?)
     }
 
-    fn start(&self, compression: &Compression, squares: f64) -> Result<Vec<Mat<f64>>> {
-        let free = expand(&compression.bases, &self.unconstrained(compression, squares)?);
+    /// The tensor's factors, nonnegative if they must be, from the best `free` ones of its core.
+    fn constrained(&self, compression: &Compression, free: &[Mat<f64>]) -> Result<Vec<Mat<f64>>> {
+        let free = expand(&compression.bases, free);
         if !self.nonnegative {
             return Ok(free);
         }
@@ -65,11 +79,30 @@ impl Search<'_> {
 
     /// Factors of the core.
     fn unconstrained(&self, compression: &Compression, squares: f64) -> Result<Vec<Mat<f64>>> {
+        let algebraic = match self.algebraic(compression, squares)? {
+            Some((factors, true)) => return Ok(factors),
+            unsettled => unsettled,
+        };
         let (core, kept) = (&compression.core, compression.core.sum_of_squares());
         let mut starts = self.random_starts(core.shape(), -1.0, kept, self.k * core.values().len());
-        let Some(count) = self.algebraic_count(core)? else {
-            return Ok(self.race(starts, false, || Complete::new(core))?.factors);
-        };
+        if let Some((mut factors, _)) = algebraic {
+            // The components that Jennrich's method could not give start small.
+            for (factor, filler) in factors.iter_mut().zip(&starts[0]) {
+                factor.resize_with(filler.nrows(), self.k, |i, r| 0.1 * filler[(i, r)]);
+            }
+            starts.insert(0, factors);
+        }
+        Ok(self.race(starts, false, || Complete::new(core))?.factors)
+    }
+
+    /// Factors of the core from Jennrich's method, and whether they settle the matter.
+    fn algebraic(
+        &self,
+        compression: &Compression,
+        squares: f64,
+    ) -> Result<Option<(Vec<Mat<f64>>, bool)>> {
+        let core = &compression.core;
+        let Some(count) = self.algebraic_count(core)? else { return Ok(None) };
         let narrow =
             core.corner(&Vec::from_iter(core.shape().iter().map(|&length| length.min(count))));
         let start = diagonalize(&narrow, count, &mut stream(self.seed, 0))?.0;
@@ -80,15 +113,9 @@ impl Search<'_> {
         let (residual, discarded) = (run.residual(), squares - narrow.sum_of_squares());
         let entries = size(&Vec::from_iter(compression.bases.iter().map(Mat::nrows)));
         let exact = residual <= ROUNDING * squares && discarded <= 1e-13 * squares;
-        if exact || count == self.k && is_noise(&narrow, self.k, residual, discarded, entries) {
-            return Ok(run.factors);
-        }
-        // The components that Jennrich's method could not give start small.
-        for (factor, filler) in run.factors.iter_mut().zip(&starts[0]) {
-            factor.resize_with(filler.nrows(), self.k, |i, r| 0.1 * filler[(i, r)]);
-        }
-        starts.insert(0, run.factors);
-        Ok(self.race(starts, false, || Complete::new(core))?.factors)
+        let settled =
+            exact || count == self.k && is_noise(&narrow, self.k, residual, discarded, entries);
+        Ok(Some((run.factors, settled)))
     }
 
     /// How many components Jennrich's method can give: k, unless the second highest rank of a mode is lower.

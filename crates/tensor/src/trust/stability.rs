@@ -44,7 +44,7 @@ impl Stability {
 
         let mut random = stream(seed, 0);
         let mut contraction = || {
-            let (mut maps, mut diagonal) = (inverses.clone(), vec![1.0; k]);
+            let (mut maps, mut diagonal) = (vec![Mat::new(); shape.len()], vec![1.0; k]);
             for &mode in &others {
                 maps[mode] = product(
                     Mat::from_fn(1, k, |_, _| random.random_range(-1.0..1.0)).as_ref(),
@@ -62,9 +62,12 @@ impl Stability {
             let ((above, x), (below, y)) = (contraction(), contraction());
             (least_gap(&Vec::from_iter(x.iter().zip(y).map(|(x, y)| x / y))), [above, below])
         };
-        let (gap, maps) =
+        let (gap, mut maps) =
             (0..TRIALS).map(trial).max_by(|x, y| x.0.total_cmp(&y.0)).expect("some trial");
 
+        for maps in &mut maps {
+            (maps[a], maps[b]) = (inverses[a].clone(), inverses[b].clone());
+        }
         let pencil = with_filled(tensor.into(), model, |tensor| {
             let slice = |maps: &[Mat<f64>]| -> Result<Mat<f64>> {
                 let mut slice =

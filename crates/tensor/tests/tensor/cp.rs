@@ -214,3 +214,13 @@ fn one_entry_in_twenty_is_enough_for_a_low_rank() {
     let data = with_gaps(&noisy(&truth, 0.05, 1), 0.95);
     assert!(checked(Cp::new(5), &data).model.relative_error() <= distance(&data, &truth));
 }
+
+#[test]
+fn large_tensors_are_fitted_as_well_as_their_planted_factors_fit() {
+    for (least, nonnegative) in [(-1.0, false), (0.3, false), (0.0, true)] {
+        let truth = outer_sum(&factors(&[100, 105, 110], 6, least, 1));
+        let data = noisy(&truth, 0.1, 1);
+        let model = checked(Cp::new(6).nonnegative(nonnegative), &data).model;
+        assert!(model.relative_error() <= distance(&data, &truth), "{least}");
+    }
+}
