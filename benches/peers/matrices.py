@@ -36,7 +36,7 @@ def svd(path: Path, k: int) -> Iterator[Setting]:
     solvers = {f"{SCIPY}, ARPACK": partial(svds, x, k, tol=TOLERANCE, solver="arpack", rng=SEED)}
     for tolerance in PROPACK_TOLERANCES:
         solve = partial(svds, x, k, tol=tolerance, solver="propack", rng=SEED)
-        solvers[f"{SCIPY}, PROPACK, tol = {tolerance:.0e}"] = solve
+        solvers[f"{SCIPY}, PROPACK, tol = {tolerance:.1g}"] = solve
     if not sparse.issparse(x):
         solvers[f"{SCIPY}, LAPACK"] = partial(linalg.svd, x, False, check_finite=False)
         for power in POWERS:

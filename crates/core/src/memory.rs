@@ -16,3 +16,24 @@ pub fn check_memory(what: &str, rows: usize, columns: usize) -> Result<()> {
         ))
     })
 }
+
+/// Asks Linux to back a large allocation, not yet written to, with huge pages. Elsewhere it does nothing.
+///
+/// With small pages, faults are five sixths of the time that it takes to fill fresh memory.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn prefer_huge_pages(start: *const f64, count: usize) {
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code, reason = "the standard library has no call for it")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let first = start.addr().next_multiple_of(HUGE_PAGE);
+        let bytes = start.wrapping_add(count).addr().saturating_sub(first) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            // SAFETY: this advice changes neither the content nor the validity of any memory, and a refusal only
+            // leaves the pages small.
+            unsafe {
+                libc::madvise(start.with_addr(first).cast_mut().cast(), bytes, libc::MADV_HUGEPAGE)
+            };
+        }
+    }
+}

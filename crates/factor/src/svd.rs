@@ -25,7 +25,7 @@ pub struct LowRank<'a> {
 impl<'a> LowRank<'a> {
     /// Asks for rank `k`.
     pub fn new(k: usize) -> Self {
-        Self { k, solver: TruncatedSvd::new(k) }
+        Self { k, solver: TruncatedSvd::new(k).tolerance(5e-8) }
     }
 
     /// The seed of the solver's start; 0 by default.
@@ -33,7 +33,7 @@ impl<'a> LowRank<'a> {
         Self { solver: self.solver.seed(seed), ..self }
     }
 
-    /// The relative residual to reach; 1e-8 by default.
+    /// The relative residual to reach; 5e-8 by default, at which the values are right to rounding.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { solver: self.solver.tolerance(tolerance), ..self }
     }

@@ -6,6 +6,8 @@ use faer::linalg::matmul::{matmul, triangular};
 use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
+use rankwise_core::prefer_huge_pages;
+
 use crate::thin::{THIN, ThinProduct};
 
 /// `f32` or `f64`.
@@ -46,7 +48,7 @@ impl Real for f64 {
 /// # Panics
 /// If the inner dimensions differ.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
-    let mut out = Mat::zeros(left.nrows(), right.ncols());
+    let mut out = zeros(left.nrows(), right.ncols());
     multiply(out.as_mut(), Accum::Replace, left, right, 1.0);
     out
 }
@@ -94,6 +96,21 @@ pub fn gram(columns: MatRef<'_, f64>) -> Mat<f64> {
     out
 }
 
+/// A matrix with no columns yet, and room for so many, in huge pages if it is large.
+pub(crate) fn room_for(rows: usize, columns: usize) -> Mat<f64> {
+    let mut matrix = Mat::with_capacity(rows, columns);
+    prefer_huge_pages(matrix.as_ptr(), rows * columns);
+    matrix.resize_with(rows, 0, |_, _| 0.0);
+    matrix
+}
+
+/// As [`Mat::zeros`], in huge pages if it is large.
+pub(crate) fn zeros(rows: usize, columns: usize) -> Mat<f64> {
+    let mut matrix = room_for(rows, columns);
+    matrix.resize_with(rows, columns, |_, _| 0.0);
+    matrix
+}
+
 /// Takes from each column of `block` its part in the span of the orthonormal `basis`, and gives the
 /// coordinates of those parts.
 pub(crate) fn project_out(block: MatMut<'_, f64>, basis: MatRef<'_, f64>) -> Mat<f64> {
@@ -107,7 +124,9 @@ pub(crate) fn project_out(block: MatMut<'_, f64>, basis: MatRef<'_, f64>) -> Mat
 fn pieces(rows: usize, inner: usize, columns: usize) -> usize {
     // A thin product waits on memory, and takes as long as one eight wide.
     let lengths = [rows, inner, columns].map(|length| length.next_multiple_of(8));
-    (lengths.into_iter().fold(1, usize::saturating_mul) >> 17).isqrt().min(64)
+    let work = lengths.into_iter().fold(1, usize::saturating_mul);
+    // Below this, moving the operands between cores takes longer than the product.
+    if work < 1 << 21 { 1 } else { (work >> 17).isqrt().min(64) }
 }
 
 #[doc(hidden)]

@@ -5,12 +5,18 @@ use rand::RngExt;
 use rankwise_core::{Error, Result, Stream};
 use rayon::prelude::*;
 
-use crate::dense::project_out;
+use crate::dense::{project_out, room_for};
 use crate::scale::unit_scale_of;
 use crate::{
     Eigen, SymmetricOperator, gram, multiply, multiply_serial, product, scale_columns,
     symmetric_eigen,
 };
+
+/// The most that one step may multiply rounding errors by, for its block to go without a pass over the basis.
+const MILD: f64 = 1e3;
+
+/// The most that such a block may lean towards the basis.
+const ORTHOGONALITY: f64 = 1e-12;
 
 /// An orthonormal basis [V Q] and a matrix P with A V = [V Q] P, where Q is one block.
 pub(crate) struct Krylov {
@@ -20,6 +26,12 @@ pub(crate) struct Krylov {
     projection: Mat<f64>,
     /// The first column of the basis that A Q has more than rounding errors along.
     coupled: usize,
+    /// The largest entry of P so far, which is near the norm of A.
+    norm: f64,
+    /// The relative error that A V = [V Q] P may have.
+    slack: f64,
+    /// The part of Q that lay along V before it was taken out; infinite if it was not.
+    removed: f64,
     random: Stream,
 }
 
@@ -34,14 +46,23 @@ impl Krylov {
         dimension: usize,
         block: usize,
         capacity: usize,
+        slack: f64,
         mut random: Stream,
     ) -> Result<Self> {
         let start = noise(dimension, block, &mut random);
-        let mut basis = Mat::zeros(dimension, 0);
-        basis.reserve(dimension, capacity + block);
+        let basis = room_for(dimension, capacity + block);
         let projection = Mat::zeros(capacity + block, capacity);
-        let mut krylov = Self { block, basis, projection, coupled: 0, random };
-        krylov.extend(start)?;
+        let mut krylov = Self {
+            block,
+            basis,
+            projection,
+            coupled: 0,
+            norm: 0.0,
+            slack,
+            removed: f64::INFINITY,
+            random,
+        };
+        krylov.extend(start, f64::INFINITY)?;
         Ok(krylov)
     }
 
@@ -63,23 +84,44 @@ impl Krylov {
             .unwrap_or(1.0);
         image *= scale;
         let overlap = project_out(image.as_mut(), self.basis.get(.., self.coupled..));
-        let below = self.extend(image)?;
+        let below =
+            self.extend(image, if at < 8 * block { f64::INFINITY } else { self.norm * scale })?;
         let column = faer::concat![[overlap.get(at - self.coupled.., ..)], [below]] / scale;
+        self.norm = self.norm.max(column.norm_max());
         self.projection.submatrix_mut(at, at, 2 * block, block).copy_from(column);
         self.coupled = at;
         Ok(())
     }
 
     /// Appends an orthonormal block that, with the basis, spans `next`, and gives the coordinates of
-    /// `next` in that block.
-    fn extend(&mut self, mut next: Mat<f64>) -> Result<Mat<f64>> {
+    /// `next` in that block. `norm` is that of A at the scale of `next`, or infinite if it is not known yet.
+    ///
+    /// A step multiplies a block's errors along the basis by about `norm` over the block's length. Where that growth is
+    /// mild, and the last pass over the basis found little, this block can do without one. The next block's pass then
+    /// measures what that cost.
+    fn extend(&mut self, mut next: Mat<f64>, norm: f64) -> Result<Mat<f64>> {
         let ((rows, old), block) = (self.basis.shape(), self.block);
         let mut coordinates = Mat::<f64>::identity(block, block);
         self.basis.resize_with(rows, old + block, |_, _| 0.0);
         let (known, mut new) = self.basis.split_at_col_mut(old);
         for round in 0..8 {
-            let removed = project_out(next.as_mut(), known.as_ref()).squared_norm_l2();
-            let Eigen { values, mut vectors } = symmetric_eigen(gram(next.as_ref()).as_ref())?;
+            let spectrum = |next: &Mat<f64>| symmetric_eigen(gram(next.as_ref()).as_ref());
+            let is_mild = |pairs: &Eigen| {
+                let growth = norm / pairs.values[block - 1].sqrt();
+                let expected = (f64::EPSILON * growth * growth).max(self.removed);
+                growth <= MILD && expected <= self.slack.min(ORTHOGONALITY * growth)
+            };
+            let spared = (round == 0 && self.removed <= self.slack)
+                .then(|| spectrum(&next))
+                .transpose()?
+                .filter(is_mild);
+            let removed = spared
+                .is_none()
+                .then(|| project_out(next.as_mut(), known.as_ref()).squared_norm_l2());
+            let Eigen { values, mut vectors } = spared.map_or_else(|| spectrum(&next), Ok)?;
+            self.removed = removed
+                .filter(|_| round == 0)
+                .map_or(f64::INFINITY, |squares| (squares / values[block - 1]).sqrt());
             let floor = (values[0] * f64::EPSILON).max(1e-30);
             let lengths = values.iter().map(|value| value.max(floor).sqrt());
             let mut turned = product(coordinates.transpose(), vectors.as_ref());
@@ -88,7 +130,7 @@ impl Krylov {
             scale_columns(&mut vectors, lengths.map(f64::recip));
             multiply(new.as_mut(), Accum::Replace, next.as_ref(), vectors.as_ref(), 1.0);
             // Rounding errors grew by no more than the block was stretched.
-            if values[block - 1] > (1e-3 * values[0]).max(removed).max(floor) {
+            if values[block - 1] > (1e-3 * values[0]).max(removed.unwrap_or(0.0)).max(floor) {
                 return Ok(coordinates);
             }
             next.copy_from(&new);

@@ -15,7 +15,7 @@ const ROUGH: f64 = 1e-3;
 /// The largest dimension at which a slow iteration gives way to the dense solver.
 const DENSE_RESCUE: usize = 4096;
 
-/// Extreme eigenpairs of a symmetric operator, by block Lanczos with full reorthogonalisation and thick
+/// Extreme eigenpairs of a symmetric operator, by block Lanczos with reorthogonalisation and thick
 /// restarts.
 ///
 /// It has converged when `‖Av − λv‖ ≤ tolerance · |λ|` for every pair, with `|λ|` taken as at least 1e-5
@@ -154,7 +154,8 @@ impl<'a> Lanczos<'a> {
             return Ok(None);
         }
         check_memory("the Krylov basis", n, capacity + count + 6 * block)?;
-        let mut krylov = Krylov::new(n, block, capacity, stream(self.seed, 0))?;
+        let mut krylov =
+            Krylov::new(n, block, capacity, 0.1 * self.stop.tolerance, stream(self.seed, 0))?;
         let fewest_steps = count.div_ceil(block);
         let most_steps = fewest_steps.saturating_add(self.stop.max_iterations);
         // A check costs a dense solve, so none is made before it has a chance.
@@ -166,8 +167,9 @@ impl<'a> Lanczos<'a> {
             self.observer.step("finding eigenvectors", steps - 1, most_steps)?;
             krylov.step(operator)?;
             let full = krylov.size() + block > capacity;
-            // A restart needs a check anyway, so one just before it would be wasted.
-            let restart_is_near = 3 * (capacity - krylov.size()) <= spacing(capacity) * block;
+            // A restart needs a check anyway, so a first one just before it would be wasted.
+            let restart_is_near =
+                objective.is_empty() && 3 * (capacity - krylov.size()) <= spacing(capacity) * block;
             if !full && steps < most_steps && (steps < next_check || restart_is_near) {
                 continue;
             }
@@ -193,7 +195,7 @@ impl<'a> Lanczos<'a> {
             // Pairs converge at a steady pace, which may promise an end before the usual spacing.
             let spacing = spacing(krylov.size());
             let expected = (count - met) * (steps - fewest_steps) / met.max(1);
-            next_check = steps + expected.clamp(spacing.div_ceil(3), spacing);
+            next_check = steps + expected.clamp(spacing.div_ceil(4), spacing);
             if full {
                 pairs.truncate(count + (capacity - count) / (3 * block) * block);
                 krylov.restart(&pairs);

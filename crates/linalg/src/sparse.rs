@@ -9,6 +9,7 @@ use faer::{Mat, MatMut, MatRef};
 use rankwise_core::{CsrView, Result};
 use rayon::prelude::*;
 
+use crate::dense::zeros;
 use crate::eigen::check_square;
 use crate::simd::{Isa, Kernel, Lanes, Rows};
 use crate::{Operator, SymmetricOperator};
@@ -17,7 +18,7 @@ use crate::{Operator, SymmetricOperator};
 const SHARE_ENTRIES: usize = 1 << 14;
 
 /// The rows of a panel that one task lays out anew.
-const TILE: usize = 2048;
+const TILE: usize = 1 << 14;
 
 /// A sparse matrix as an [`Operator`], and as a [`SymmetricOperator`] if both its triangles are stored.
 /// Its products are parallel, cost O(stored entries) a column, and have the same bits at any thread
@@ -58,16 +59,15 @@ impl<'a> SparseOperator<'a> {
             Form::Normal(_) => (columns, columns),
         };
         assert_eq!(block.nrows(), takes, "the block's rows must match the operator");
-        let mut out = Mat::zeros(gives, block.ncols());
-        for start in (0..block.ncols()).step_by(8) {
-            let panel = start..block.ncols().min(start + 8);
-            let (block, out) = (block.get(.., panel.clone()), out.get_mut(.., panel));
-            match block.ncols() {
-                ..=2 => self.multiply_panel::<2>(form, block, out),
-                3..=4 => self.multiply_panel::<4>(form, block, out),
-                _ => self.multiply_panel::<8>(form, block, out),
-            }
-        }
+        let mut out = zeros(gives, block.ncols());
+        let panels = block.par_col_chunks(8).zip(out.par_col_chunks_mut(8));
+        // A small matrix stays on one thread.
+        let least = if self.gathering.len() > 1 { 1 } else { usize::MAX };
+        panels.with_min_len(least).for_each(|(block, out)| match block.ncols() {
+            ..=2 => self.multiply_panel::<2>(form, block, out),
+            3..=4 => self.multiply_panel::<4>(form, block, out),
+            _ => self.multiply_panel::<8>(form, block, out),
+        });
         out
     }
 

@@ -1,4 +1,4 @@
-use rankwise_core::{Csr, check_memory};
+use rankwise_core::{Csr, check_memory, prefer_huge_pages};
 
 use crate::error::{Outcome, Problem};
 
@@ -87,24 +87,9 @@ impl Values {
 /// An empty vector with room for a dense matrix.
 pub(crate) fn room_for(rows: usize, columns: usize) -> Outcome<Vec<f64>> {
     let mut values = zeros(rows, columns)?;
-    #[cfg(target_os = "linux")]
-    ask_for_huge_pages(&mut values);
+    prefer_huge_pages(values.as_ptr(), values.len());
     values.clear();
     Ok(values)
-}
-
-/// Page faults are five sixths of the time that it takes to read a large `.npy` into small pages.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "the standard library has no call for it")]
-fn ask_for_huge_pages(values: &mut [f64]) {
-    const HUGE_PAGE_BYTES: usize = 2 << 20;
-    let before = values.as_ptr().align_offset(HUGE_PAGE_BYTES);
-    if let Some(aligned) = values.get_mut(before..) {
-        let bytes = size_of_val(aligned) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-        // SAFETY: the range lies within `values`, and this advice changes neither its content nor
-        // its validity. A refusal only leaves the pages small.
-        unsafe { libc::madvise(aligned.as_mut_ptr().cast(), bytes, libc::MADV_HUGEPAGE) };
-    }
 }
 
 /// A dense matrix of zeros, which takes up memory only as it is written.
