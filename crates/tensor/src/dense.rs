@@ -6,7 +6,7 @@ use rankwise_core::{Error, Result, check_memory};
 use rankwise_linalg::{Accum, Mat, MatMut, MatRef, Matrix, multiply};
 use rayon::prelude::*;
 
-use crate::shape::{check_mode, check_shape, size};
+use crate::shape::{check_mode, check_shape, shrinking_first, size};
 
 /// A tensor whose entries, owned or borrowed, are in row-major order: the last index changes fastest. NaN is
 /// a missing value.
@@ -130,9 +130,8 @@ impl<'a> Dense<'a> {
             return Err(Error::Data(format!("{given} matrices were given for {order} modes")));
         }
         // Shrinking first keeps what lies between small.
-        let growth = |&mode: &usize| matrices[mode].ncols() as f64 / self.shape[mode] as f64;
-        let mut modes = Vec::from_iter(0..matrices.len());
-        modes.sort_by(|a, b| growth(a).total_cmp(&growth(b)));
+        let widths = Vec::from_iter(matrices.iter().map(MatRef::ncols));
+        let modes = shrinking_first(&widths, &self.shape);
         let step =
             |tensor: Dense<'_>, mode: usize| tensor.mode_product(mode, matrices[mode].transpose());
         modes[1..].iter().try_fold(step(self.view(), modes[0])?, |tensor, &mode| step(tensor, mode))

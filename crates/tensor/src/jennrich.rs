@@ -11,7 +11,7 @@ use crate::tucker::Compression;
 use rankwise_linalg::{GeneralEigen, general_eigen};
 
 /// The pairs of random contractions from which the best separated is taken.
-const TRIALS: usize = 8;
+pub(crate) const TRIALS: usize = 8;
 
 /// The CP decomposition by linear algebra alone (Harshman, 1970; Leurgans, Ross and Abel, 1993).
 ///

@@ -56,3 +56,11 @@ pub(crate) fn index_of(mut place: usize, shape: &[usize]) -> Vec<usize> {
     }
     index
 }
+
+/// The modes, in rising order of the part of their length that their rank keeps.
+pub(crate) fn shrinking_first(ranks: &[usize], shape: &[usize]) -> Vec<usize> {
+    let kept = |&mode: &usize| ranks[mode] as f64 / shape[mode] as f64;
+    let mut modes = Vec::from_iter(0..ranks.len());
+    modes.sort_by(|a, b| kept(a).total_cmp(&kept(b)));
+    modes
+}

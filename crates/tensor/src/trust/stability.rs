@@ -5,11 +5,8 @@ use rankwise_linalg::{
 };
 
 use super::{mapped, used, with_filled};
-use crate::jennrich::{least_gap, longest_two};
+use crate::jennrich::{TRIALS, least_gap, longest_two};
 use crate::{CpModel, Tensor};
-
-/// The pairs of random contractions from which the best separated is taken.
-const TRIALS: usize = 8;
 
 /// What governs how far noise can move the answer of [`Jennrich`](crate::Jennrich)'s method, and so how firmly the data
 /// holds a model's components apart.

@@ -5,6 +5,7 @@ use rankwise_linalg::{Eigen, Mat};
 
 use super::sample::sampled_basis;
 use crate::Dense;
+use crate::shape::shrinking_first;
 
 /// A core, and an orthonormal basis for each of its modes.
 pub(crate) struct Compression {
@@ -103,14 +104,6 @@ impl Compression {
         }
         Ok(between)
     }
-}
-
-/// The modes, in rising order of the part of their length that their rank keeps.
-fn shrinking_first(ranks: &[usize], shape: &[usize]) -> Vec<usize> {
-    let kept = |&mode: &usize| ranks[mode] as f64 / shape[mode] as f64;
-    let mut modes = Vec::from_iter(0..ranks.len());
-    modes.sort_by(|a, b| kept(a).total_cmp(&kept(b)));
-    modes
 }
 
 /// The fewest `leading` directions of a mode that leave out at most `allowed` of its `total`, and what they do leave
