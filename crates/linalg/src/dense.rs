@@ -8,6 +8,7 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 use rankwise_core::prefer_huge_pages;
 
+use crate::narrow::{is_narrow, multiply_narrow};
 use crate::thin::{THIN, ThinProduct};
 
 /// `f32` or `f64`.
@@ -34,9 +35,14 @@ impl Real for f64 {
     }
 
     fn multiply_piece(Product { out, accum, left, right, factor }: Product<'_, Self>) {
-        let thin = ThinProduct { out, left, right, factor };
+        let mut thin = ThinProduct { out, left, right, factor };
         if thin.suits() {
             thin.compute(accum);
+        } else if is_narrow(left, right.ncols()) && thin.out.row_stride() == 1 {
+            if accum == Accum::Replace {
+                thin.out.fill(0.0);
+            }
+            multiply_narrow(thin.out, left, right, factor);
         } else {
             matmul(thin.out, accum, left, right, factor, Par::Seq);
         }

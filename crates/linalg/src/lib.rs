@@ -10,6 +10,7 @@ mod kronecker;
 mod krylov;
 mod lanczos;
 mod matrix;
+mod narrow;
 mod nnls;
 mod norm;
 mod operator;

@@ -94,7 +94,7 @@ impl Kernel for ThinProduct<'_> {
 
 /// `N` columns as slices. The last is repeated if there are fewer.
 #[inline(always)]
-fn contiguous<'a, const N: usize>(matrix: MatRef<'a, f64>) -> [&'a [f64]; N] {
+pub(crate) fn contiguous<'a, const N: usize>(matrix: MatRef<'a, f64>) -> [&'a [f64]; N] {
     let mut columns = [&[][..]; N];
     for (j, slot) in columns.iter_mut().enumerate() {
         let column = matrix.col(j.min(matrix.ncols() - 1)).try_as_col_major();

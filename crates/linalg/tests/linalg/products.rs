@@ -26,7 +26,8 @@ fn assert_gives(expected: &Mat<f64>, work: impl Fn() -> Mat<f64> + Sync) {
 fn every_way_of_cutting_a_product_gives_the_plain_sums() {
     let general = [(3, 0, 2), (5, 4, 3), (3001, 40, 30), (30, 3001, 40), (30, 40, 3001)];
     let thin = (1..=9).flat_map(|width| [(2503, 67, width), (67, 2503, width)]);
-    for (m, inner, n) in general.into_iter().chain(thin) {
+    let narrow = [(96, 96, 9), (2503, 101, 20), (101, 2503, 32)];
+    for (m, inner, n) in general.into_iter().chain(thin).chain(narrow) {
         let (left, right) = (random(m, inner, 1), random(inner, n, 2));
         let (expected, by_rows) =
             (plain(left.as_ref(), right.as_ref()), left.transpose().to_owned());
