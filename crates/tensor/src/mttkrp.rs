@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use rankwise_core::Result;
-use rankwise_linalg::{Accum, Mat, MatMut, MatRef, multiply, multiply_serial};
+use rankwise_linalg::{Accum, Mat, MatMut, MatRef, multiply_serial, product};
 
 use crate::Dense;
 use crate::shape::{check_factors, check_mode, size};
@@ -65,7 +65,7 @@ impl Dense<'_> {
 
 /// `matrix` times the rows of the Khatri-Rao product of `factors` that begin at `first`.
 fn contract(matrix: MatRef<'_, f64>, factors: &[Mat<f64>], first: usize, k: usize) -> Mat<f64> {
-    let (rows, inner) = matrix.shape();
+    let inner = matrix.ncols();
     if inner > TILE && factors.len() > 1 {
         let (left, right) = matrix.split_at_col(inner / 2);
         let (mut sum, rest) = rayon::join(
@@ -75,15 +75,10 @@ fn contract(matrix: MatRef<'_, f64>, factors: &[Mat<f64>], first: usize, k: usiz
         sum += rest;
         return sum;
     }
-    let mut out = Mat::zeros(rows, k);
     match factors {
-        [factor] => multiply(out.as_mut(), Accum::Replace, matrix, factor.as_ref(), 1.0),
-        _ => {
-            let tile = khatri_rao_rows(factors, first..first + inner, k);
-            multiply(out.as_mut(), Accum::Replace, matrix, tile.as_ref(), 1.0);
-        }
+        [factor] => product(matrix, factor.as_ref()),
+        _ => product(matrix, khatri_rao_rows(factors, first..first + inner, k).as_ref()),
     }
-    out
 }
 
 /// Some rows of the Khatri-Rao product of `factors`, which have `k` columns. That of none is a row of ones.

@@ -6,6 +6,7 @@ mod degeneracy;
 mod factors;
 mod gaps;
 mod model;
+mod scarce;
 mod sparse;
 mod start;
 mod targets;
@@ -22,9 +23,10 @@ use als::{Descent, Target};
 pub use compare::{Candidate, Comparison};
 use gaps::{Gappy, empty_slices};
 pub use model::CpModel;
+use scarce::Scarce;
 use sparse::Scattered;
-use start::Search;
 pub(crate) use start::expand;
+use start::{Search, clip};
 use targets::Complete;
 
 /// The most components in one model.
@@ -32,6 +34,9 @@ pub const MAX_COMPONENTS: usize = 5000;
 
 /// The most times that the search for a start is repeated on a tensor with missing values.
 const SEARCHES: usize = 5;
+
+/// A degenerate fit may be only a poor local one. It is started afresh so often, within so many multiplications.
+const RETRIES: (usize, usize) = (3, 1 << 30);
 
 /// The parameters of a CP decomposition: the sum of k outer products that is nearest to a tensor in the least
 /// squares sense, over its observed entries.
@@ -142,17 +147,39 @@ impl<'a> Cp<'a> {
         let search = self.search(input.shape());
         if missing == 0 {
             let target = &mut Complete { tensor: &tensor, squares };
-            let polished = self.polish(search.start_dense(&tensor, squares)?, target)?;
-            return self.finish(polished, target, unit, squares);
+            let mut attempt = |retry: u64| {
+                let search = Search { seed: self.seed.wrapping_add(retry << 32), ..search };
+                let polished = self.polish(search.start_dense(&tensor, squares)?, target)?;
+                self.finish(polished, target, unit, squares)
+            };
+            let mut best = attempt(0)?;
+            let work = input.values().len().saturating_mul(self.k * best.report.iterations);
+            for retry in 1..=(RETRIES.1 / work.max(1)).min(RETRIES.0) {
+                if best.report.status != Status::Degenerate {
+                    break;
+                }
+                let next = attempt(retry as u64)?;
+                if next.model.relative_error() < best.model.relative_error() {
+                    best = next;
+                }
+            }
+            return Ok(best);
         }
         let mean = tensor.values().iter().sum::<f64>() / (tensor.values().len() - missing) as f64;
         let target = &mut Gappy::new(input, tensor, squares);
         let mut level = Vec::from_iter(input.shape().iter().map(|&length| Mat::ones(length, 1)));
         level[0] *= mean;
         let empty = empty_slices(input);
+        let scarce = Scarce::new(input, unit, input.values().len() - missing, search.k);
         let attempt = |target: &mut Gappy<'_>, model: &[Mat<f64>], gain: f64| {
             let start = |whole: &Dense<'_>| search.start_dense(whole, whole.sum_of_squares());
             let mut factors = target.with_estimate(model, (input.values(), unit), gain, start)?;
+            if let Some(scarce) = &scarce {
+                scarce.improve(&mut factors, &search)?;
+                if self.nonnegative {
+                    clip(&mut factors);
+                }
+            }
             // No data moves these rows, so they stay at zero.
             empty.iter().for_each(|&(mode, index)| factors[mode].row_mut(index).fill(0.0));
             self.polish(factors, target)

@@ -54,11 +54,15 @@ impl Compression {
         let mut waiting = modes.len() as f64;
         Self::sequentially(tensor.view(), &modes, |rest, mode| {
             let ((before, length, after), total) = (rest.around(mode), rest.sum_of_squares());
-            let leading = |count| rest.leading(mode, count, seed);
-            let (pairs, lost) =
-                within(total, length.min(before * after), allowed / waiting, leading)?;
-            (allowed, waiting) = ((allowed - lost).max(0.0), waiting - 1.0);
-            Ok(pairs)
+            let (most, mut count) = (length.min(before * after), 32);
+            loop {
+                let mut pairs = rest.leading(mode, count.min(most), seed)?;
+                if let Some(lost) = trim(&mut pairs, total, most, allowed / waiting) {
+                    (allowed, waiting) = ((allowed - lost).max(0.0), waiting - 1.0);
+                    return Ok(pairs);
+                }
+                count *= 4;
+            }
         })
     }
 
@@ -106,28 +110,17 @@ impl Compression {
     }
 }
 
-/// The fewest `leading` directions of a mode that leave out at most `allowed` of its `total`, and what they do leave
-/// out. The mode's rank is at `most` that given.
-pub(super) fn within(
-    total: f64,
-    most: usize,
-    allowed: f64,
-    leading: impl Fn(usize) -> Result<Eigen>,
-) -> Result<(Eigen, f64)> {
-    let mut count = most.min(32);
-    loop {
-        let mut pairs = leading(count)?;
-        // A difference of sums is right only to rounding, so a finer allowance needs every value.
-        let rest = (total - pairs.values.iter().sum::<f64>()).max(1e-14 * total);
-        let mut lost = if count == most { 0.0 } else { rest };
-        if lost <= allowed {
-            while count > 1 && lost + pairs.values[count - 1].max(0.0) <= allowed {
-                count -= 1;
-                lost += pairs.values[count].max(0.0);
-            }
-            pairs.truncate(count);
-            return Ok((pairs, lost));
-        }
-        count = most.min(4 * count);
+/// Keeps the fewest of a mode's leading directions that leave out at most `allowed` of its `total`, and gives what
+/// they do leave out, or `None` if they are too few. The mode's rank is at `most` that given.
+pub(super) fn trim(pairs: &mut Eigen, total: f64, most: usize, allowed: f64) -> Option<f64> {
+    let mut count = pairs.values.len();
+    // A difference of sums is right only to rounding, so a finer allowance needs every value.
+    let rest = (total - pairs.values.iter().sum::<f64>()).max(1e-14 * total);
+    let mut lost = if count == most { 0.0 } else { rest };
+    while count > 1 && lost + pairs.values[count - 1].max(0.0) <= allowed {
+        count -= 1;
+        lost += pairs.values[count].max(0.0);
     }
+    pairs.truncate(count);
+    (lost <= allowed).then_some(lost)
 }

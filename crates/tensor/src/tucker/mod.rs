@@ -67,7 +67,8 @@ impl<'a> Tucker<'a> {
         Self { seed, ..self }
     }
 
-    /// The fit stops when the second half of a sweep lowers the error by at most this part of itself; 1e-4 by default.
+    /// The fit stops when the second half of a sweep changes the error, and the core's norm, by at most this part of
+    /// itself; 1e-4 by default.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { stop: StopRule { tolerance, ..self.stop }, ..self }
     }
@@ -127,16 +128,21 @@ impl<'a> Tucker<'a> {
         };
         check(&least)?;
         let data = Compact::new(input, &least);
+        let iteration = LazyCell::new(|| Iteration::new(&data.tensor));
         let mut fit = match &self.size {
             Size::Ranks(ranks) => {
                 Compression::sparse_to_ranks(&data.tensor, ranks, self.refine, self.seed)?
             }
             Size::Error(error) => {
-                Compression::sparse_to_error(&data.tensor, error * error * data.squares, self.seed)?
+                let improve = |fit: &mut Compression| {
+                    (0..if self.refine { 2 } else { 0 })
+                        .try_for_each(|_| iteration.improve(fit, self.seed).map(drop))
+                };
+                let allowed = error * error * data.squares;
+                Compression::sparse_to_error(&data.tensor, allowed, improve, self.seed)?
             }
         };
         check(fit.core.shape())?;
-        let iteration = LazyCell::new(|| Iteration::new(&data.tensor));
         let report =
             self.iterate(&mut fit, data.squares, |fit| iteration.improve(fit, self.seed))?;
         data.restore(&mut fit.bases);
@@ -180,11 +186,13 @@ impl<'a> Tucker<'a> {
                 report.iterations,
                 self.stop.max_iterations,
             )?;
-            let (before, after) = (error(sweep(fit)?), error(fit.core.sum_of_squares()));
-            report.objective.push(after);
+            let (before, after) = (sweep(fit)?, fit.core.sum_of_squares());
+            // Where little is explained, as of sparse counts, the error barely shows a gain.
+            let gain = (1.0 - error(after) / error(before)).max(0.5 * (1.0 - before / after));
+            report.objective.push(error(after));
             report.iterations += 1;
             report.status = Status::Converged;
-            if let Some(status) = self.stop.status(report.iterations, 1.0 - after / before) {
+            if let Some(status) = self.stop.status(report.iterations, gain) {
                 report.status = status;
                 break;
             }

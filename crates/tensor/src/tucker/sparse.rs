@@ -5,7 +5,7 @@ use rankwise_linalg::{Eigen, Lanczos, Mat, orthonormal_basis};
 use rayon::prelude::*;
 
 use super::Compression;
-use super::hosvd::within;
+use super::hosvd::trim;
 use crate::cp::expand;
 use crate::shape::size;
 use crate::sparse::{Gram, Projection, Slices};
@@ -35,29 +35,40 @@ impl Compression {
     }
 
     /// The same, at low ranks that leave out a sum of squares of at most `allowed` in all.
-    pub fn sparse_to_error(tensor: &Sparse, allowed: f64, seed: u64) -> Result<Self> {
-        let (shape, squares) = (tensor.shape(), tensor.sum_of_squares());
-        let mut modes = Vec::from_iter(0..shape.len());
-        modes.sort_by_key(|&mode| shape[mode]);
-        let (mut bases, mut left) = (vec![Mat::<f64>::new(); shape.len()], allowed);
-        for (done, mode) in modes.into_iter().enumerate() {
-            let gram = Gram::new(tensor, mode);
-            let cells = size(&Vec::from_iter(bases.iter().map(|basis| basis.ncols().max(1))));
-            let (pairs, lost) =
-                within(squares, gram.most, left / (shape.len() - done) as f64, |count| {
-                    check_memory("the core that this error needs", cells, count)?;
-                    leading(&gram, count, TOLERANCE.0, seed)
-                })?;
-            (bases[mode], left) = (pairs.vectors, (left - lost).max(0.0));
+    ///
+    /// What the modes leave out overlaps, so far lower ranks may do than each would need alone. The ranks therefore
+    /// double until a fit, after `improve`, is good enough. A mode stops growing once it is within its share.
+    pub fn sparse_to_error(
+        tensor: &Sparse,
+        allowed: f64,
+        improve: impl Fn(&mut Self) -> Result<()>,
+        seed: u64,
+    ) -> Result<Self> {
+        let (order, squares) = (tensor.shape().len(), tensor.sum_of_squares());
+        let mut growing = Vec::from_iter((0..order).map(|mode| (mode, Gram::new(tensor, mode))));
+        let (mut bases, mut count) = (vec![Mat::<f64>::new(); order], 2);
+        loop {
+            let mut ranks = Vec::from_iter(bases.iter().map(Mat::ncols));
+            growing.iter().for_each(|(mode, gram)| ranks[*mode] = count.min(gram.most));
+            check_memory("the core that this error needs", size(&ranks), 3)?;
+            for (mode, gram) in std::mem::take(&mut growing) {
+                let mut pairs = leading(&gram, ranks[mode], TOLERANCE.0, seed)?;
+                if trim(&mut pairs, squares, gram.most, allowed / order as f64).is_none() {
+                    growing.push((mode, gram));
+                }
+                bases[mode] = pairs.vectors;
+            }
+            let mut fit = Self::project(tensor, bases.clone())?;
+            let spare = |fit: &Self| allowed - (squares - fit.core.sum_of_squares());
+            if !growing.is_empty() {
+                improve(&mut fit)?;
+            }
+            if growing.is_empty() || spare(&fit) >= 1e-14 * squares {
+                return fit
+                    .nested(|core| Self::to_error(core, spare(&fit).clamp(0.0, allowed), seed));
+            }
+            count *= 2;
         }
-        // What the modes leave out overlaps, so some of the allowance is still there for the core.
-        Self::project(tensor, bases)?.nested(|core| {
-            Self::to_error(
-                core,
-                (allowed - (squares - core.sum_of_squares())).clamp(0.0, allowed),
-                seed,
-            )
-        })
     }
 
     fn project(tensor: &Sparse, bases: Vec<Mat<f64>>) -> Result<Self> {

@@ -95,6 +95,16 @@ fn missing_values_are_predicted() {
 }
 
 #[test]
+fn a_few_entries_in_a_hundred_give_the_planted_fit() {
+    for seed in 0..3 {
+        let truth = outer_sum(&factors(&[50; 3], 5, -1.0, seed));
+        let data = with_gaps(&noisy(&truth, 0.05, seed), 0.97);
+        let model = checked(Cp::new(5), &data).model;
+        assert!(model.relative_error() <= distance(&data, &truth), "{seed}");
+    }
+}
+
+#[test]
 fn nonnegative_factors_are_recovered() {
     let mut planted = factors(&[25, 20, 30], 5, -0.5, 1);
     planted.iter_mut().for_each(|factor| {

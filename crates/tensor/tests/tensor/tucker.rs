@@ -1,7 +1,8 @@
 use proptest::prelude::*;
-use rankwise_core::Error;
+use rand::RngExt;
+use rankwise_core::{Error, stream};
 use rankwise_linalg::{Mat, gram, singular_values};
-use rankwise_tensor::{Dense, Tucker, TuckerModel};
+use rankwise_tensor::{Dense, Sparse, Tucker, TuckerModel};
 use rankwise_testkit::{Takes, battery, with_threads};
 
 use crate::{distance, factors, folded, mapped, noise, noisy, seeded};
@@ -121,4 +122,18 @@ fn the_battery() {
         "{outcomes}\n{}",
         errors.map(|error| error.unwrap_err().to_string()).join("\n")
     ));
+}
+
+#[test]
+fn a_loose_tolerance_gives_a_sparse_tensor_a_small_core() {
+    // A block of ones holds a fifth of the squares, and scattered ones of no structure the rest.
+    let mut random = stream(1, 0);
+    let block = (0..1000).map(|at| [at / 100, at / 10 % 10, at % 10]);
+    let scattered = (0..4000).map(|_| [(); 3].map(|_| random.random_range(10..300)));
+    let entries: Vec<[u32; 3]> = block.chain(scattered).collect();
+    let indices = (0..3).map(|mode| entries.iter().map(|index| index[mode]).collect()).collect();
+    let tensor = Sparse::new(&[300; 3], indices, vec![1.0; entries.len()]).unwrap();
+    let model = Tucker::within(0.9).fit(&tensor).unwrap().model;
+    assert_eq!(model.core().shape(), [1, 1, 1]);
+    assert!((model.relative_error() - 0.8f64.sqrt()).abs() < 1e-3);
 }
