@@ -29,6 +29,9 @@ pub(super) trait Target {
     /// The sum of squares of the data, as the last sweep saw it.
     fn squares(&self) -> f64;
 
+    /// Is told before a sweep the sum of squared errors so far, and may ask for the Gram matrix of a factor.
+    fn prepare<'g>(&mut self, _residual: f64, _gram: &dyn Fn(usize) -> &'g Mat<f64>) {}
+
     /// Gives `update` the MTTKRP of each mode once, in any order.
     fn sweep(&mut self, factors: &mut [Mat<f64>], update: Update<'_>);
 
@@ -101,25 +104,31 @@ impl Descent {
     /// One sweep from a point ahead of the factors (Nesterov's momentum). If it overshoots, it is undone and
     /// the momentum starts again.
     pub fn step(&mut self, target: &mut dyn Target) {
-        let mut next = self.factors.clone();
+        // The previous factors lend their memory, since fresh pages cost more than the arithmetic.
+        let mut next = std::mem::take(&mut self.previous);
         if self.streak > 1 {
             let momentum = (self.streak - 1) as f64 / (self.streak + 2) as f64;
             let floor = if self.nonnegative { 0.0 } else { f64::NEG_INFINITY };
-            for (next, previous) in next.iter_mut().zip(&self.previous) {
+            for (next, factor) in next.iter_mut().zip(&self.factors) {
                 for r in 0..next.ncols() {
-                    let pairs = next.col_as_slice_mut(r).iter_mut().zip(previous.col_as_slice(r));
-                    pairs.for_each(|(x, before)| *x = (*x + momentum * (*x - before)).max(floor));
+                    let pairs = next.col_as_slice_mut(r).iter_mut().zip(factor.col_as_slice(r));
+                    pairs.for_each(|(past, x)| *past = (x + momentum * (x - *past)).max(floor));
                 }
             }
+        } else if next.is_empty() {
+            next = self.factors.clone();
+        } else {
+            next.iter_mut().zip(&self.factors).for_each(|(next, factor)| next.copy_from(factor));
         }
         let residual = self.sweep(target, &mut next);
         if residual <= self.residual() {
-            self.previous = std::mem::replace(&mut self.factors, next);
+            std::mem::swap(&mut self.factors, &mut next);
             self.streak += 1;
         } else {
             self.streak = 0;
             balance(&mut self.factors);
         }
+        self.previous = next;
         self.history.push(self.residual().min(residual));
     }
 
@@ -128,6 +137,8 @@ impl Descent {
         // A Gram matrix is formed when first needed, so the first mode's is formed only once.
         let mut grams = vec![OnceCell::new(); factors.len()];
         let (mut overlap, mut waiting, k) = (0.0, factors.len(), factors[0].ncols());
+        let gram_of = |mode: usize| grams[mode].get_or_init(|| gram(factors[mode].as_ref()));
+        target.prepare(self.residual(), &gram_of);
         target.sweep(factors, &mut |mode, mttkrp, factors| {
             let others = (0..factors.len()).filter(|&other| other != mode);
             let others =

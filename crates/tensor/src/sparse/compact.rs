@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::{Sparse, picked};
 
-/// Between these, the largest value leaves room for every product that a fit takes.
-const SAFE: std::ops::Range<f64> = 1e-40..1e40;
+/// Between these, the largest value leaves room for every product that a fit takes, also in `f32`.
+const SAFE: std::ops::Range<f64> = 1e-6..1e9;
 
 pub(crate) struct Compact<'a> {
     /// The slices that are kept, times `unit`. It is borrowed if that changes nothing.

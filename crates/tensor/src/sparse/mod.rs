@@ -1,9 +1,12 @@
 //! Tensors that store only some entries, and are zero elsewhere.
 
 mod compact;
+mod fibres;
 mod gram;
 mod mttkrp;
+mod precision;
 mod projection;
+mod records;
 mod slices;
 mod sweep;
 
@@ -16,7 +19,7 @@ pub(crate) use compact::Compact;
 pub(crate) use gram::Gram;
 pub(crate) use projection::Projection;
 pub(crate) use slices::Slices;
-pub(crate) use sweep::Sweeper;
+pub(crate) use sweep::{Rounded, Sweeper};
 
 /// The longest mode, and the most entries.
 const MOST: usize = u32::MAX as usize;

@@ -3,25 +3,18 @@
 //! Each row of the result is the sum over one slice, held in registers and written once. No two threads write to the
 //! same row, and the order of every sum is fixed by the tensor.
 
-use std::ops::Range;
-
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 use rankwise_core::Result;
+use rankwise_linalg::Mat;
 use rankwise_linalg::simd::{Isa, Kernel, Lanes, Rows, Simd};
-use rankwise_linalg::{Mat, MatRef};
-use rayon::prelude::*;
 
-use super::{Slices, Sparse};
+use super::Sparse;
+use super::precision::{Precision, to_columns, to_rows};
+use super::records::{Index, Job, Layout, Records};
 use crate::shape::{check_factors, check_mode};
 
-/// The `f64` in a cache line, and in the widest vector.
-const LINE: usize = 8;
-
 /// The most entries in one task.
-const TASK: usize = 1 << 14;
-
-/// So many rows are transposed at once, within the first-level cache.
-const BAND: usize = 128;
+const TASK: usize = 1 << 13;
 
 impl Sparse {
     /// The unfolding along `mode` times the Khatri-Rao product of the other modes' `factors`, in O(entries × k). The
@@ -29,159 +22,171 @@ impl Sparse {
     pub fn mttkrp(&self, factors: &[Mat<f64>], mode: usize) -> Result<Mat<f64>> {
         check_mode(mode, &self.shape)?;
         check_factors(factors, &self.shape)?;
-        let mut tables = vec![Rows::default(); factors.len()];
+        let mut tables = vec![Rows::<f64>::default(); factors.len()];
         for other in self.others(mode) {
             to_rows(factors[other].as_ref(), &mut tables[other]);
         }
         let (k, mut sums, mut out) = (factors[0].ncols(), Rows::default(), Mat::new());
-        Slices::new(self, mode).sum(&tables, k, &mut sums);
+        Records::slices(self, mode).sum(&tables, k, &mut sums);
         to_columns(&sums, k, &mut out);
         Ok(out)
     }
 }
 
-/// Lays a matrix out by rows, each padded with zeros to whole cache lines.
-pub(super) fn to_rows(matrix: MatRef<'_, f64>, table: &mut Rows<f64>) {
-    let stride = matrix.ncols().next_multiple_of(LINE);
-    table.reshape(matrix.nrows(), stride);
-    let bands = table.flat_mut::<f64>().par_chunks_mut(BAND * stride);
-    bands.enumerate().with_min_len(16).for_each(|(band, out)| {
-        let rows = matrix.subrows(band * BAND, out.len() / stride);
-        for (out, row) in out.chunks_exact_mut(stride).zip(rows.row_iter()) {
-            let (used, padding) = out.split_at_mut(matrix.ncols());
-            used.iter_mut().zip(row.iter()).for_each(|(slot, x)| *slot = *x);
-            padding.fill(0.0);
-        }
-    });
-}
-
-/// Copies the first `k` columns of a table.
-pub(super) fn to_columns(table: &Rows<f64>, k: usize, matrix: &mut Mat<f64>) {
-    let stride = table.stride();
-    matrix.resize_with(table.nrows(), k, |_, _| 0.0);
-    let bands = matrix.par_row_chunks_mut(BAND).zip(table.flat::<f64>().par_chunks(BAND * stride));
-    bands.with_min_len(16).for_each(|(out, rows)| {
-        for (r, column) in out.col_iter_mut().enumerate() {
-            column.iter_mut().zip(rows.chunks_exact(stride)).for_each(|(slot, row)| *slot = row[r]);
-        }
-    });
-}
-
-impl Slices<'_> {
-    /// For each slice, the sum of its values times their rows in the other modes' `tables` of `k` columns.
-    pub(super) fn sum(&self, tables: &[Rows<f64>], k: usize, out: &mut Rows<f64>) {
-        let stride = k.next_multiple_of(LINE);
-        out.reshape(self.count(), stride);
-        Sums { slices: self, tables, stride, offsets: &self.offsets, out: out.flat_mut() }.share();
+impl Records {
+    /// For each group, the sum of its values times their rows in the `tables` of `k` columns.
+    pub fn sum<T: Precision>(&self, tables: &[Rows<T>], k: usize, out: &mut Rows<T>) {
+        let stride = k.next_multiple_of(T::LINE);
+        out.reshape(self.offsets.len() - 1, stride);
+        Sums { records: self, tables, stride, offsets: &self.offsets, out: out.flat_mut() }.share();
     }
 }
 
 /// The rows of `out` for the runs of entries between some `offsets`.
-struct Sums<'a> {
-    slices: &'a Slices<'a>,
-    tables: &'a [Rows<f64>],
+struct Sums<'a, T> {
+    records: &'a Records,
+    tables: &'a [Rows<T>],
     stride: usize,
     offsets: &'a [usize],
-    out: &'a mut [f64],
+    out: &'a mut [T],
 }
 
-impl Sums<'_> {
+impl<T: Precision> Sums<'_, T> {
     fn share(self) {
-        let Self { slices, tables, stride, offsets, out } = self;
-        let run = |offsets: &[usize], out: &mut [f64]| {
-            Sums { slices, tables, stride, offsets, out }.share();
+        let Self { records, tables, stride, offsets, out } = self;
+        let run = |offsets: &[usize], out: &mut [T]| {
+            Sums { records, tables, stride, offsets, out }.share();
         };
         let (first, last) = (offsets[0], offsets[offsets.len() - 1]);
         let middle = first.midpoint(last);
         if last - first <= TASK {
-            Isa::best().run(Sums { slices, tables, stride, offsets, out });
+            records.with_layout(Sums { records, tables, stride, offsets, out });
         } else if offsets.len() == 2 {
-            let mut rest = Rows::<f64>::zeros(1, stride);
+            let mut rest = Rows::<T>::zeros(1, stride);
             rayon::join(|| run(&[first, middle], out), || run(&[middle, last], rest.flat_mut()));
-            out.iter_mut().zip(rest.row(0)).for_each(|(sum, x)| *sum += x);
+            let pairs = out.iter_mut().zip(rest.row(0));
+            pairs.for_each(|(sum, &x)| *sum = T::nearest((*sum).into() + x.into()));
         } else {
             let cut = offsets.partition_point(|&start| start < middle).clamp(1, offsets.len() - 2);
             let (top, bottom) = out.split_at_mut(cut * stride);
             rayon::join(|| run(&offsets[..=cut], top), || run(&offsets[cut..], bottom));
         }
     }
+}
 
-    /// Works on `V` vectors of a row at a time. The usual orders get loops of their own.
-    #[inline(always)]
-    fn in_blocks<S: Simd, const V: usize>(self, simd: S) {
-        let (slices, tables) = (self.slices, self.tables);
-        let lookups = Vec::from_iter(slices.indices.iter().map(|(mode, indices)| {
-            (&**indices, cast_slice::<f64, S::f64s>(tables[*mode].flat()).as_chunks::<V>().0)
-        }));
-        match lookups[..] {
-            [a] => self.add_up(simd, &[a]),
-            [a, b] => self.add_up(simd, &[a, b]),
-            [a, b, c] => self.add_up(simd, &[a, b, c]),
-            _ => self.add_up(simd, &lookups),
-        }
-    }
+impl<T: Precision> Job for Sums<'_, T> {
+    type Output = ();
 
-    #[inline(always)]
-    fn add_up<S: Simd, const V: usize>(self, simd: S, lookups: &[Lookup<'_, S, V>]) {
-        let (blocks, values) = (self.stride / S::F64_LANES / V, &*self.slices.values);
-        let out = cast_slice_mut::<f64, S::f64s>(self.out).as_chunks_mut::<V>().0;
-        if blocks == 1 {
-            for (out, run) in out.iter_mut().zip(self.offsets.windows(2)) {
-                *out = block_sum(simd, values, lookups, run[0]..run[1], (0, 1));
-            }
-            return;
-        }
-        for (row, run) in out.chunks_exact_mut(blocks).zip(self.offsets.windows(2)) {
-            for (block, out) in row.iter_mut().enumerate() {
-                *out = block_sum(simd, values, lookups, run[0]..run[1], (block, blocks));
-            }
-        }
+    fn run<I: Index, V: Precision>(self, layout: Layout<I, V>) {
+        Isa::best().run(Task { sums: self, layout });
     }
 }
 
-/// A mode's indices, and its table in blocks of `V` vectors.
-type Lookup<'a, S, const V: usize> = (&'a [u32], &'a [[<S as Simd>::f64s; V]]);
-
-#[inline(always)]
-fn block_sum<S: Simd, const V: usize>(
-    simd: S,
-    values: &[f64],
-    lookups: &[Lookup<'_, S, V>],
-    entries: Range<usize>,
-    (block, blocks): (usize, usize),
-) -> [S::f64s; V] {
-    // Two sums take turns, so that an entry does not wait for the one before it.
-    let [mut sum, mut other] = [[simd.splat_f64s(0.0); V]; 2];
-    for entry in entries {
-        let mut term = [simd.splat_f64s(values[entry]); V];
-        let mut row = [simd.splat_f64s(1.0); V];
-        for (level, (indices, table)) in lookups.iter().enumerate() {
-            if level > 0 {
-                for v in 0..V {
-                    term[v] = simd.mul_f64s(term[v], row[v]);
-                }
-            }
-            row = table[indices[entry] as usize * blocks + block];
-        }
-        for v in 0..V {
-            (sum[v], other[v]) = (other[v], simd.mul_add_e_f64s(term[v], row[v], sum[v]));
-        }
-    }
-    for v in 0..V {
-        sum[v] = simd.add_f64s(sum[v], other[v]);
-    }
-    sum
+/// Sums that are few enough for one thread.
+struct Task<'a, T, I, V> {
+    sums: Sums<'a, T>,
+    layout: Layout<I, V>,
 }
 
-impl Kernel for Sums<'_> {
+impl<T: Precision, I: Index, V: Precision> Kernel for Task<'_, T, I, V> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Lanes>(self, simd: S) {
-        match (self.stride / S::F64_LANES).trailing_zeros() {
+        match self.vectors::<S>().trailing_zeros() {
             0 => self.in_blocks::<S, 1>(simd),
             1 => self.in_blocks::<S, 2>(simd),
             _ => self.in_blocks::<S, 4>(simd),
+        }
+    }
+}
+
+impl<T: Precision, I: Index, V: Precision> Task<'_, T, I, V> {
+    /// The number of vectors in a row.
+    #[inline(always)]
+    fn vectors<S: Simd>(&self) -> usize {
+        self.sums.stride * size_of::<T>() / size_of::<T::Vector<S>>()
+    }
+
+    /// Works on `N` vectors of a row at a time. The usual orders get loops of their own.
+    #[inline(always)]
+    fn in_blocks<S: Simd, const N: usize>(self, simd: S) {
+        let Sums { records, tables, .. } = self.sums;
+        let blocks = |&mode: &usize| tables[mode].flat::<T::Vector<S>>().as_chunks::<N>().0;
+        let tables = Vec::from_iter(records.modes.iter().map(blocks));
+        match tables[..] {
+            [a] => self.add_up(simd, &[a]),
+            [a, b] => self.add_up(simd, &[a, b]),
+            [a, b, c] => self.add_up(simd, &[a, b, c]),
+            _ => self.add_up(simd, &tables),
+        }
+    }
+
+    #[inline(always)]
+    fn add_up<S: Simd, const N: usize>(self, simd: S, tables: &[&[[T::Vector<S>; N]]]) {
+        let (blocks, size) = (self.vectors::<S>() / N, self.layout.size(tables.len()));
+        let Self { sums: Sums { records, offsets, out, .. }, layout } = self;
+        let out = cast_slice_mut::<T, T::Vector<S>>(out).as_chunks_mut::<N>().0;
+        let bytes = &records.bytes[..];
+        let runs = offsets.windows(2).map(|run| &bytes[run[0] * size..run[1] * size]);
+        if blocks == 1 {
+            for (out, run) in out.iter_mut().zip(runs) {
+                *out = Block { simd, layout, tables, block: 0, blocks: 1 }.sum::<T>(run);
+            }
+            return;
+        }
+        for (row, run) in out.chunks_exact_mut(blocks).zip(runs) {
+            for (block, out) in row.iter_mut().enumerate() {
+                *out = Block { simd, layout, tables, block, blocks }.sum::<T>(run);
+            }
+        }
+    }
+}
+
+/// One of the `blocks` that make up each row of the `tables`.
+struct Block<'a, S, I, V, W, const N: usize> {
+    simd: S,
+    layout: Layout<I, V>,
+    tables: &'a [&'a [[W; N]]],
+    block: usize,
+    blocks: usize,
+}
+
+impl<S: Simd, I: Index, V: Precision, W: Copy, const N: usize> Block<'_, S, I, V, W, N> {
+    #[inline(always)]
+    fn sum<T: Precision<Vector<S> = W>>(&self, run: &[u8]) -> [W; N] {
+        let (simd, size) = (self.simd, self.layout.size(self.tables.len()));
+        // Two sums take turns, so that an entry does not wait for the one before it.
+        let [mut sum, mut other] = [[T::splat(simd, 0.0); N]; 2];
+        let pairs = run.chunks_exact(2 * size);
+        if !pairs.remainder().is_empty() {
+            self.add::<T>(&pairs.remainder()[..size], &mut other);
+        }
+        for pair in pairs {
+            self.add::<T>(&pair[..size], &mut sum);
+            self.add::<T>(&pair[size..], &mut other);
+        }
+        for v in 0..N {
+            sum[v] = T::mul_add(simd, [T::splat(simd, 1.0), sum[v], other[v]]);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn add<T: Precision<Vector<S> = W>>(&self, record: &[u8], sum: &mut [W; N]) {
+        let &Self { simd, layout, tables, block, blocks } = self;
+        let mut term = [T::splat(simd, layout.value(record)); N];
+        let mut row = [T::splat(simd, 1.0); N];
+        for (level, table) in tables.iter().enumerate() {
+            if level > 0 {
+                for v in 0..N {
+                    term[v] = T::mul(simd, term[v], row[v]);
+                }
+            }
+            row = table[layout.index(record, level) * blocks + block];
+        }
+        for v in 0..N {
+            sum[v] = T::mul_add(simd, [term[v], row[v], sum[v]]);
         }
     }
 }

@@ -7,7 +7,7 @@ use rankwise_linalg::simd::{Isa, Kernel, Lanes, Rows};
 use rankwise_linalg::{Accum, Mat, MatMut, MatRef, multiply};
 use rayon::prelude::*;
 
-use super::mttkrp::to_rows;
+use super::precision::to_rows;
 use super::{Slices, Sparse};
 use crate::Dense;
 use crate::shape::size;

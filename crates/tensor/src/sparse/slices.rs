@@ -28,13 +28,6 @@ impl<'a> Slices<'a> {
         Self { indices: indices.collect(), values, offsets }
     }
 
-    /// The same slices, with their own copy of the entries.
-    pub(super) fn into_owned(self) -> Slices<'static> {
-        let indices = self.indices.into_iter().map(|(mode, list)| (mode, list.into_owned().into()));
-        let values = self.values.into_owned().into();
-        Slices { offsets: self.offsets, values, indices: indices.collect() }
-    }
-
     pub(super) fn count(&self) -> usize {
         self.offsets.len() - 1
     }

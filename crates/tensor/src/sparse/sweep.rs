@@ -7,102 +7,136 @@ use rankwise_linalg::Mat;
 use rankwise_linalg::simd::Rows;
 use rayon::prelude::*;
 
-use super::mttkrp::{to_columns, to_rows};
-use super::{Slices, Sparse, picked};
+use super::Sparse;
+use super::fibres::contracted;
+use super::precision::{Precision, to_columns, to_rows};
+use super::records::Records;
 use crate::mttkrp::Update;
 
 /// Fibres are shared if they have this many entries on average, and their sums take at most this many numbers for
 /// each entry.
 const SHARING: usize = 4;
 
+/// The modes whose MTTKRP may be taken in `f32`, which reads half as many cache lines.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rounded {
+    None,
+    AllButLast,
+    All,
+}
+
 /// A tensor arranged for sweeps, with their workspace.
-pub(crate) struct Sweeper<'a> {
-    /// The modes in the order of a sweep. The longest is last.
-    modes: Vec<usize>,
-    slices: Vec<Slices<'a>>,
-    /// The shared fibres. In the other modes' slices, their sums stand in for the longest mode's factor.
-    fibres: Option<Slices<'a>>,
-    tables: Vec<Rows<f64>>,
-    sums: Rows<f64>,
+pub(crate) struct Sweeper {
+    arranged: Arranged,
+    single: Workspace<f32>,
+    double: Workspace<f64>,
     products: Vec<Mat<f64>>,
 }
 
-impl<'a> Sweeper<'a> {
+struct Arranged {
+    /// The modes before the last, in the order of a sweep, and their slices.
+    early: Vec<(usize, Records)>,
+    /// The longest mode, and its slices.
+    last: (usize, Records),
+    /// The shared fibres. In the early modes' slices, their sums stand in for the longest mode's factor.
+    fibres: Option<Records>,
+}
+
+impl Sweeper {
     /// Prepares for factors of about `k` columns.
-    pub fn new(tensor: &'a Sparse, k: usize) -> Self {
+    pub fn new(tensor: &Sparse, k: usize) -> Self {
         let order = tensor.shape.len();
         let mut modes = Vec::from_iter(0..order);
         modes.sort_by_key(|&mode| tensor.shape[mode]);
-        let longest = modes[order - 1];
-        let most = tensor.nnz() / SHARING.max(k / SHARING);
-        let shared = (order > 2 && has_few_fibres(tensor, longest, most))
-            .then(|| contracted(tensor, longest));
-        let arrange = |mode| match &shared {
-            Some((_, rest)) if mode != longest => Slices::new(rest, mode).into_owned(),
-            _ => Slices::new(tensor, mode),
+        let (longest, most) = (modes[order - 1], tensor.nnz() / SHARING.max(k / SHARING));
+        let early = || {
+            let (fibres, rest) =
+                (order > 2).then(|| contracted(tensor, longest, most)).flatten().unzip();
+            let slices =
+                |&mode: &usize| (mode, Records::slices(rest.as_ref().unwrap_or(tensor), mode));
+            (modes[..order - 1].par_iter().map(slices).collect(), fibres)
         };
+        let ((early, fibres), last) = rayon::join(early, || Records::slices(tensor, longest));
         Self {
-            slices: (0..order).into_par_iter().map(arrange).collect(),
-            fibres: shared.map(|(fibres, _)| fibres),
-            modes,
-            tables: vec![Rows::default(); order],
-            sums: Rows::default(),
+            arranged: Arranged { early, last: (longest, last), fibres },
+            single: Workspace::new(order),
+            double: Workspace::new(order),
             products: vec![Mat::new(); order],
         }
     }
 
     /// The mode that a sweep ends with, which is the longest.
     pub fn last_mode(&self) -> usize {
-        self.modes[self.modes.len() - 1]
+        self.arranged.last.0
     }
 
     /// Gives `update` the MTTKRP of each mode in turn, with the factors as it has left them.
-    pub fn sweep(&mut self, factors: &mut [Mat<f64>], update: Update<'_>) {
-        let (k, last) = (factors[0].ncols(), self.last_mode());
-        for &mode in &self.modes[1..] {
-            to_rows(factors[mode].as_ref(), &mut self.tables[mode]);
+    pub fn sweep(&mut self, factors: &mut [Mat<f64>], rounded: Rounded, update: Update<'_>) {
+        let Self { arranged, single, double, products } = self;
+        // A row that fits one cache line has nothing to gain.
+        let rounded = if factors[0].ncols() > f64::LINE { rounded } else { Rounded::None };
+        let ((last, slices), early) =
+            (&arranged.last, arranged.early.iter().map(|(mode, _)| *mode));
+        match rounded {
+            Rounded::None => double.sweep_early(arranged, factors, products, update),
+            _ => single.sweep_early(arranged, factors, products, update),
         }
-        if let Some(fibres) = &self.fibres {
-            fibres.sum(&self.tables, k, &mut self.sums);
-            std::mem::swap(&mut self.sums, &mut self.tables[last]);
+        let newest = early.clone().next_back();
+        match rounded {
+            Rounded::None => double.mttkrp(slices, factors, newest, &mut products[*last]),
+            Rounded::AllButLast => double.mttkrp(slices, factors, early, &mut products[*last]),
+            Rounded::All => single.mttkrp(slices, factors, newest, &mut products[*last]),
         }
-        for &mode in &self.modes {
-            self.slices[mode].sum(&self.tables, k, &mut self.sums);
-            to_columns(&self.sums, k, &mut self.products[mode]);
-            update(mode, &self.products[mode], factors);
-            if mode != last {
-                to_rows(factors[mode].as_ref(), &mut self.tables[mode]);
-            }
-        }
+        update(*last, &products[*last], factors);
     }
 }
 
-/// Whether about `most` or fewer fibres along `mode` have an entry. Hashing tells without a sort, and soon if not.
-fn has_few_fibres(tensor: &Sparse, mode: usize, most: usize) -> bool {
-    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-    let (others, bits) = (tensor.others(mode), (8 * most).max(64).next_power_of_two());
-    let (mut seen, mut count) = (vec![0_u64; bits / 64], 0);
-    (0..tensor.nnz()).all(|entry| {
-        let mix = |hash: u64, &other: &usize| {
-            (hash.rotate_left(32) ^ u64::from(tensor.indices[other][entry])).wrapping_mul(GOLDEN)
-        };
-        let bit = (others.iter().fold(0, mix) >> (64 - bits.ilog2())) as usize;
-        count += (!seen[bit / 64] >> (bit % 64) & 1) as usize;
-        seen[bit / 64] |= 1 << (bit % 64);
-        count <= most
-    })
+/// The factors by rows, and room for sums.
+struct Workspace<T> {
+    tables: Vec<Rows<T>>,
+    sums: Rows<T>,
 }
 
-/// The fibres along `mode`, and the tensor with a 1 for each, whose index in that mode is the fibre's number.
-fn contracted(tensor: &Sparse, mode: usize) -> (Slices<'static>, Sparse) {
-    let (order, offsets) = tensor.grouped(&tensor.others(mode));
-    let firsts = Vec::from_iter(offsets[..offsets.len() - 1].iter().map(|&start| order[start]));
-    let mut rest = Sparse {
-        shape: tensor.shape.clone(),
-        indices: tensor.indices.iter().map(|list| picked(list, &firsts)).collect(),
-        values: vec![1.0; firsts.len()],
-    };
-    (rest.shape[mode], rest.indices[mode]) = (firsts.len(), (0..firsts.len() as u32).collect());
-    let indices = vec![(mode, picked(&tensor.indices[mode], &order).into())];
-    (Slices { offsets, values: picked(&tensor.values, &order).into(), indices }, rest)
+impl<T: Precision> Workspace<T> {
+    fn new(order: usize) -> Self {
+        Self { tables: vec![Rows::default(); order], sums: Rows::default() }
+    }
+
+    /// Updates all modes but the last. Only the newest of their tables is left stale.
+    fn sweep_early(
+        &mut self,
+        Arranged { early, last: (last, _), fibres }: &Arranged,
+        factors: &mut [Mat<f64>],
+        products: &mut [Mat<f64>],
+        update: Update<'_>,
+    ) {
+        to_rows(factors[*last].as_ref(), &mut self.tables[*last]);
+        if let Some(fibres) = fibres {
+            fibres.sum(&self.tables, factors[0].ncols(), &mut self.sums);
+            std::mem::swap(&mut self.sums, &mut self.tables[*last]);
+        }
+        let mut stale = Vec::from_iter(early[1..].iter().map(|(mode, _)| *mode));
+        for &(mode, ref slices) in early {
+            self.mttkrp(slices, factors, stale, &mut products[mode]);
+            update(mode, &products[mode], factors);
+            stale = vec![mode];
+        }
+        if fibres.is_some() {
+            // The room for the fibres' sums is large, and one is enough.
+            std::mem::swap(&mut self.sums, &mut self.tables[*last]);
+        }
+    }
+
+    /// Renews the `stale` tables first.
+    fn mttkrp(
+        &mut self,
+        slices: &Records,
+        factors: &[Mat<f64>],
+        stale: impl IntoIterator<Item = usize>,
+        out: &mut Mat<f64>,
+    ) {
+        stale.into_iter().for_each(|mode| to_rows(factors[mode].as_ref(), &mut self.tables[mode]));
+        slices.sum(&self.tables, factors[0].ncols(), &mut self.sums);
+        to_columns(&self.sums, factors[0].ncols(), out);
+    }
 }

@@ -44,9 +44,13 @@ fn planted(shape: &[usize], k: usize, support: usize, seed: u64) -> (Sparse, CpM
     (Sparse::new(shape, indices, values).unwrap(), CpModel::new(factors).unwrap())
 }
 
-fn scaled(tensor: &Sparse, factor: f64) -> Sparse {
-    let values = tensor.values().iter().map(|value| value * factor).collect();
+fn changed(tensor: &Sparse, change: impl FnMut(&f64) -> f64) -> Sparse {
+    let values = tensor.values().iter().map(change).collect();
     Sparse::new(tensor.shape(), tensor.indices().to_vec(), values).unwrap()
+}
+
+fn scaled(tensor: &Sparse, factor: f64) -> Sparse {
+    changed(tensor, |value| value * factor)
 }
 
 /// The product over the modes of the cosines between the true component that is found worst and its best match.
@@ -59,7 +63,11 @@ fn worst_match(truth: &CpModel, found: &CpModel) -> f64 {
 }
 
 fn assert_algebra(shape: &[usize], count: usize, k: usize, seed: u64) {
-    let sparse = scattered(shape, count, seed);
+    let mut sparse = scattered(shape, count, seed);
+    // Counts are stored in fewer bytes.
+    if seed % 2 == 1 {
+        sparse = changed(&sparse, |value| (4.0 * value).round());
+    }
     let (dense, factors) = (sparse.to_dense().unwrap(), factors(shape, k, -1.0, seed));
     let kinds = [Tensor::from(&sparse), Tensor::from(&dense)];
     let [ours, theirs] = kinds.map(Tensor::sum_of_squares);
@@ -92,7 +100,9 @@ proptest! {
 
 #[test]
 fn slices_of_many_entries_and_long_modes_agree_too() {
-    assert_algebra(&[2, 70_000, 2], 50_000, 3, 0);
+    for (length, seed) in [(70_000, 0), (65_537, 1), (65_536, 1)] {
+        assert_algebra(&[2, length, 2], 200_000, 3, seed);
+    }
 }
 
 #[test]
@@ -138,7 +148,7 @@ fn planted_components_are_found_in_one_run() {
             let (tensor, truth) = planted(shape, k, support, seed);
             let model = Cp::new(k).nonnegative(seed % 2 == 1).fit(&tensor).unwrap().model;
             let (error, score) = (model.relative_error(), worst_match(&truth, &model));
-            assert!(error < 1e-5 && score > 0.9999, "{shape:?}, {seed}: {error}, {score}");
+            assert!(error < 1e-6 && score > 0.9999, "{shape:?}, {seed}: {error}, {score}");
         }
     }
 }
@@ -159,6 +169,31 @@ fn cp_reports_its_true_error_and_is_as_good_as_on_the_dense_copy() {
                 !nonnegative
                     || ours.factors().iter().all(|factor| factor.as_ref().min() >= Some(0.0))
             );
+        }
+    }
+}
+
+/// Over eight components, sweeps are partly in `f32`.
+#[test]
+fn rounding_spoils_neither_the_fit_nor_its_error_at_any_scale() {
+    // The last two have fibres to share.
+    for (shape, support) in [(&[90, 80, 70][..], 7), (&[30, 900, 25], 9), (&[25, 30, 35, 40], 6)] {
+        let (exact, mut random) = (planted(shape, 10, support, 1).0, stream(0, 4));
+        let noisy = changed(&exact, |value| value * random.random_range(0.8..1.2));
+        let (cp, dense) = (Cp::new(10).tolerance(1e-12), noisy.to_dense().unwrap());
+        let best = cp.fit(&dense).unwrap().model.relative_error();
+        for scale in [1e-200, 1e-30, 1e-6, 1.0, 1e8, 1e30, 1e200] {
+            let model = cp.fit(&scaled(&noisy, scale)).unwrap().model;
+            let mut factors = model.weighted_factors();
+            factors[0] *= scale.recip();
+            let error = distance(&dense, &CpModel::new(factors).unwrap().to_dense().unwrap());
+            assert!((error - model.relative_error()).abs() < 1e-12, "{shape:?}, {scale}");
+            assert!(error < best * (1.0 + 1e-9), "{shape:?}, {scale}: {error}, {best}");
+        }
+        for k in [10, 14] {
+            let fitted = Cp::new(k).fit(&exact).unwrap().model.to_dense().unwrap();
+            let error = distance(&exact.to_dense().unwrap(), &fitted);
+            assert!(error < 1e-7, "{shape:?}, {k}: {error}");
         }
     }
 }
@@ -239,7 +274,7 @@ fn the_bits_do_not_depend_on_the_threads() {
     for shape in [[3, 3000, 60], [900, 800, 700]] {
         let tensor = scattered(&shape, 60_000, 0);
         let fit = || {
-            let cp = Cp::new(3).max_iterations(3).fit(&tensor).unwrap().model;
+            let cp = Cp::new(9).max_iterations(3).fit(&tensor).unwrap().model;
             let tucker = Tucker::new(&[2; 3]).max_iterations(1).fit(&tensor).unwrap().model;
             [cp.factors(), tucker.factors()].concat()
         };
