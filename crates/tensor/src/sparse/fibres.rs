@@ -5,33 +5,59 @@ use super::slices::{distributed, offsets};
 use super::{Sparse, picked};
 use crate::shape::size;
 
-/// If about `most` or fewer fibres along `mode` have an entry: those fibres, and the tensor with a 1 for each, whose
-/// index in that mode is the fibre's number.
-pub(super) fn contracted(tensor: &Sparse, mode: usize, most: usize) -> Option<(Records, Sparse)> {
-    let (mut keys, count) = labels(tensor, &tensor.others(mode), most)?;
-    let (mut lengths, mut members) = (vec![0_u32; count], vec![0; count]);
-    for (entry, &key) in keys.iter().enumerate() {
-        lengths[key as usize] += 1;
-        members[key as usize] = entry as u32;
+/// The fibres that have an entry, numbered in order of length so that the processor foresees where each ends.
+pub(super) struct Fibres<'a> {
+    tensor: &'a Sparse,
+    mode: usize,
+    /// The label of each entry's fibre.
+    labels: Vec<u32>,
+    /// For each label, the number of its entries, and one of them.
+    lengths: Vec<u32>,
+    members: Vec<u32>,
+    /// The label of each fibre.
+    order: Vec<u32>,
+}
+
+impl<'a> Fibres<'a> {
+    /// Those along `mode`, if there are about `most` or fewer.
+    pub fn new(tensor: &'a Sparse, mode: usize, most: usize) -> Option<Self> {
+        let (labels, count) = labels(tensor, &tensor.others(mode), most)?;
+        let (mut lengths, mut members) = (vec![0_u32; count], vec![0; count]);
+        for (entry, &label) in labels.iter().enumerate() {
+            lengths[label as usize] += 1;
+            members[label as usize] = entry as u32;
+        }
+        let by_length = offsets(&lengths, *lengths.iter().max()? as usize + 1);
+        let mut order = distributed(&Vec::from_iter(0..count as u32), &lengths, &by_length);
+        order.drain(..by_length[1]);
+        Some(Self { tensor, mode, labels, lengths, members, order })
     }
-    // In order of length, the processor foresees where each fibre ends.
-    let by_length = offsets(&lengths, *lengths.iter().max()? as usize + 1);
-    let order = distributed(&Vec::from_iter(0..count as u32), &lengths, &by_length);
-    let order = &order[by_length[1]..];
-    let (mut numbers, mut starts) = (vec![0; count], vec![0]);
-    for (number, &key) in order.iter().enumerate() {
-        numbers[key as usize] = number as u32;
-        starts.push(starts[number] + lengths[key as usize] as usize);
+
+    pub fn count(&self) -> usize {
+        self.order.len()
     }
-    keys.iter_mut().for_each(|key| *key = numbers[*key as usize]);
-    let members = picked(&members, order);
-    let mut rest = Sparse {
-        shape: tensor.shape.clone(),
-        indices: tensor.indices.iter().map(|list| picked(list, &members)).collect(),
-        values: vec![1.0; order.len()],
-    };
-    (rest.shape[mode], rest.indices[mode]) = (order.len(), (0..order.len() as u32).collect());
-    Some((Records::new(tensor, &keys, starts, vec![mode]), rest))
+
+    /// The entries of each.
+    pub fn records(&self) -> Records {
+        let (mut starts, mut offsets) = (vec![0; self.lengths.len()], vec![0]);
+        for (fibre, &label) in self.order.iter().enumerate() {
+            starts[label as usize] = offsets[fibre];
+            offsets.push(offsets[fibre] + self.lengths[label as usize] as usize);
+        }
+        Records::new(self.tensor, vec![self.mode], offsets, (&self.labels, starts))
+    }
+
+    /// The tensor with a 1 for each fibre, whose index in the fibres' mode is its number.
+    pub fn contracted(&self) -> Sparse {
+        let (members, count) = (picked(&self.members, &self.order), self.count());
+        let mut rest = Sparse {
+            shape: self.tensor.shape.clone(),
+            indices: self.tensor.indices.iter().map(|list| picked(list, &members)).collect(),
+            values: vec![1.0; count],
+        };
+        (rest.shape[self.mode], rest.indices[self.mode]) = (count, (0..count as u32).collect());
+        rest
+    }
 }
 
 /// For each entry a label, shared by those that agree in these `modes`, and a bound on the labels; or nothing, if

@@ -36,7 +36,7 @@ impl Sparse {
 impl Records {
     /// For each group, the sum of its values times their rows in the `tables` of `k` columns.
     pub fn sum<T: Precision>(&self, tables: &[Rows<T>], k: usize, out: &mut Rows<T>) {
-        let stride = k.next_multiple_of(T::LINE);
+        let stride = T::stride(k);
         out.reshape(self.offsets.len() - 1, stride);
         Sums { records: self, tables, stride, offsets: &self.offsets, out: out.flat_mut() }.share();
     }

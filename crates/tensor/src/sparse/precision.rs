@@ -1,7 +1,7 @@
 //! The two precisions of an MTTKRP, and factors laid out by rows in either.
 
 use bytemuck::Pod;
-use rankwise_linalg::simd::{Batch, Rows, Simd};
+use rankwise_linalg::simd::{Batch, Isa, Kernel, Lanes, Rows, Simd};
 use rankwise_linalg::{Mat, MatRef};
 use rayon::prelude::*;
 
@@ -20,6 +20,11 @@ pub(super) trait Precision: Pod + Default + Send + Sync + Into<f64> {
 
     /// Smaller entries of a factor count as zero.
     const NEGLIGIBLE: f64;
+
+    /// The length of a padded row of `k` numbers. An odd number of lines would take a pass over the entries for each.
+    fn stride(k: usize) -> usize {
+        k.next_multiple_of(if k > Self::LINE { 2 * Self::LINE } else { Self::LINE })
+    }
 
     fn nearest(value: f64) -> Self;
     fn splat<S: Simd>(simd: S, value: f64) -> Self::Vector<S>;
@@ -63,26 +68,48 @@ precision!(f64, 0.0, f64s, splat_f64s, mul_f64s, mul_add_e_f64s);
 
 /// Lays a matrix out by rows, each padded with zeros to whole cache lines.
 pub(super) fn to_rows<T: Precision>(matrix: MatRef<'_, f64>, table: &mut Rows<T>) {
-    let stride = matrix.ncols().next_multiple_of(T::LINE);
+    let stride = T::stride(matrix.ncols());
     table.reshape(matrix.nrows(), stride);
     let bands = table.flat_mut::<T>().par_chunks_mut(BAND * stride);
     bands.enumerate().with_min_len(BANDS).for_each(|(band, out)| {
-        let (rows, mut numbers) =
-            (matrix.subrows(band * BAND, out.len() / stride), [T::zeroed(); BAND]);
-        if stride > matrix.ncols() {
-            out.fill(T::zeroed());
-        }
-        let kept = |&x: &f64| T::nearest(if x.abs() < T::NEGLIGIBLE { 0.0 } else { x });
-        for (r, column) in rows.col_iter().enumerate() {
-            match column.try_as_col_major() {
-                Some(column) => {
-                    numbers.iter_mut().zip(column.as_slice()).for_each(|(slot, x)| *slot = kept(x))
-                }
-                None => numbers.iter_mut().zip(column.iter()).for_each(|(slot, x)| *slot = kept(x)),
-            }
-            out.chunks_exact_mut(stride).zip(&numbers).for_each(|(row, &x)| row[r] = x);
-        }
+        let rows = matrix.subrows(band * BAND, out.len() / stride);
+        Isa::best().run(Band { rows, stride, out });
     });
+}
+
+/// Some `rows` of a matrix, and their place in a table.
+struct Band<'a, T> {
+    rows: MatRef<'a, f64>,
+    stride: usize,
+    out: &'a mut [T],
+}
+
+impl<T: Precision> Kernel for Band<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, _: S) {
+        const WIDTH: usize = f64::LINE;
+        let (Self { rows, stride, out }, zeros) = (self, [0.0; BAND]);
+        // The columns of a transposed matrix are not slices.
+        let copy = (rows.row_stride() != 1).then(|| rows.to_owned());
+        let rows = copy.as_ref().map_or(rows, Mat::as_ref);
+        for first in (0..stride).step_by(WIDTH) {
+            let columns: [&[f64]; WIDTH] = std::array::from_fn(|r| {
+                let column =
+                    (first + r < rows.ncols()).then(|| rows.col(first + r).try_as_col_major());
+                &column.flatten().map_or(&zeros[..], |column| column.as_slice())[..rows.nrows()]
+            });
+            for (i, row) in (0..rows.nrows()).zip(out.chunks_exact_mut(stride)) {
+                let mut numbers = [T::zeroed(); WIDTH];
+                for r in 0..WIDTH {
+                    let x = columns[r][i];
+                    numbers[r] = T::nearest(if x.abs() < T::NEGLIGIBLE { 0.0 } else { x });
+                }
+                row[first..first + WIDTH].copy_from_slice(&numbers);
+            }
+        }
+    }
 }
 
 /// Copies the first `k` columns of a table.

@@ -22,18 +22,27 @@ impl Records {
     /// The slices of `mode`.
     pub fn slices(tensor: &Sparse, mode: usize) -> Self {
         let keys = &tensor.indices[mode];
-        Self::new(tensor, keys, offsets(keys, tensor.shape[mode]), tensor.others(mode))
+        let offsets = offsets(keys, tensor.shape[mode]);
+        Self::new(tensor, tensor.others(mode), offsets.clone(), (keys, offsets))
     }
 
-    /// The entries in the stable order of their `keys`, which have these [`offsets`].
-    pub fn new(tensor: &Sparse, keys: &[u32], offsets: Vec<usize>, modes: Vec<usize>) -> Self {
+    /// Entries of one key follow one another from that key's place in `starts`, which is one of the `offsets`.
+    pub fn new(
+        tensor: &Sparse,
+        modes: Vec<usize>,
+        offsets: Vec<usize>,
+        (keys, starts): (&[u32], Vec<usize>),
+    ) -> Self {
         let is_narrow = |all, &value: &f64| all & (f64::from(value as f32) == value);
         let narrow = (
             modes.iter().all(|&mode| tensor.shape[mode] <= 1 << u16::BITS),
             tensor.values.iter().fold(true, is_narrow),
         );
         let empty = Self { offsets, modes, bytes: Vec::new(), narrow };
-        Self { bytes: empty.with_layout(Packing { records: &empty, tensor, keys }), ..empty }
+        Self {
+            bytes: empty.with_layout(Packing { modes: &empty.modes, tensor, keys, starts }),
+            ..empty
+        }
     }
 
     /// Does a job with the layout that the records have.
@@ -95,16 +104,17 @@ impl<I: Index, V: Precision> Layout<I, V> {
 
 /// Gives the bytes of the records.
 struct Packing<'a> {
-    records: &'a Records,
+    modes: &'a [usize],
     tensor: &'a Sparse,
     keys: &'a [u32],
+    starts: Vec<usize>,
 }
 
 impl Job for Packing<'_> {
     type Output = Vec<u8>;
 
     fn run<I: Index, V: Precision>(self, layout: Layout<I, V>) -> Vec<u8> {
-        let lists = self.records.modes.iter().map(|&mode| &self.tensor.indices[mode][..]);
+        let lists = self.modes.iter().map(|&mode| &self.tensor.indices[mode][..]);
         let lists = Vec::from_iter(lists);
         match lists[..] {
             [a] => self.pack(layout, &[a]),
@@ -117,7 +127,7 @@ impl Job for Packing<'_> {
 impl Packing<'_> {
     #[inline(always)]
     fn pack<I: Index, V: Precision>(self, layout: Layout<I, V>, lists: &[&[u32]]) -> Vec<u8> {
-        let (size, mut next) = (layout.size(lists.len()), self.records.offsets.clone());
+        let (size, mut next) = (layout.size(lists.len()), self.starts);
         let mut bytes = vec![0_u8; self.keys.len() * size];
         prefer_huge_pages(bytes.as_ptr().cast(), bytes.len() / size_of::<f64>());
         for (entry, (&key, &value)) in self.keys.iter().zip(&self.tensor.values).enumerate() {

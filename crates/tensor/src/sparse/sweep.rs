@@ -8,7 +8,7 @@ use rankwise_linalg::simd::Rows;
 use rayon::prelude::*;
 
 use super::Sparse;
-use super::fibres::contracted;
+use super::fibres::Fibres;
 use super::precision::{Precision, to_columns, to_rows};
 use super::records::Records;
 use crate::mttkrp::Update;
@@ -49,17 +49,31 @@ impl Sweeper {
         let mut modes = Vec::from_iter(0..order);
         modes.sort_by_key(|&mode| tensor.shape[mode]);
         let (longest, most) = (modes[order - 1], tensor.nnz() / SHARING.max(k / SHARING));
-        let early = || {
-            let (fibres, rest) =
-                (order > 2).then(|| contracted(tensor, longest, most)).flatten().unzip();
-            let slices =
-                |&mode: &usize| (mode, Records::slices(rest.as_ref().unwrap_or(tensor), mode));
-            (modes[..order - 1].par_iter().map(slices).collect(), fibres)
+        let slices = |tensor: &Sparse| -> Vec<_> {
+            modes[..order - 1]
+                .par_iter()
+                .map(|&mode| (mode, Records::slices(tensor, mode)))
+                .collect()
+        };
+        let mut single = Workspace::new(order);
+        let early = || match (order > 2).then(|| Fibres::new(tensor, longest, most)).flatten() {
+            Some(fibres) => {
+                // The first use of this memory is slow, and here a thread has time for it.
+                let rest = || {
+                    single
+                        .sums
+                        .reshape(if k > f64::LINE { fibres.count() } else { 0 }, f32::stride(k));
+                    slices(&fibres.contracted())
+                };
+                let (records, early) = rayon::join(|| fibres.records(), rest);
+                (early, Some(records))
+            }
+            None => (slices(tensor), None),
         };
         let ((early, fibres), last) = rayon::join(early, || Records::slices(tensor, longest));
         Self {
             arranged: Arranged { early, last: (longest, last), fibres },
-            single: Workspace::new(order),
+            single,
             double: Workspace::new(order),
             products: vec![Mat::new(); order],
         }
