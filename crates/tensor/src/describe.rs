@@ -1,7 +1,7 @@
 //! What each model has to say, as a [`Summary`].
 
 use rankwise_core::summary::{Axis, Chart, Column, Mark, Plot, Table, Trace, Value};
-use rankwise_core::{Report, Summary};
+use rankwise_core::{Report, Status, Summary};
 use rankwise_linalg::Mat;
 
 use crate::{Candidate, CpModel, Stability, Tensor, TuckerModel, Uniqueness, core_consistency};
@@ -36,12 +36,23 @@ impl CpModel {
                 "Core consistency",
                 core_consistency(tensor, self).ok().flatten(),
             );
-            summary
-                .detail("jennrich", Stability::of(tensor, self, 0).ok().flatten().map(stability));
         }
         if let Ok(uniqueness) = Uniqueness::of(self) {
             summary.figure("unique", "Unique", if uniqueness.proven { "yes" } else { "not shown" });
             summary.tables.push(kruskal_table(&uniqueness, self.factors()));
+        }
+        if let Some(tensor) = description.tensor {
+            let found = Stability::of(tensor, self, 0).ok().flatten();
+            if description.report.is_some_and(|report| report.status == Status::Direct) {
+                summary.tables.extend(found.iter().flat_map(stability_tables));
+            }
+            summary.detail("jennrich", found.map(stability));
+        }
+        if description.report.is_none() {
+            if self.is_degenerate() {
+                summary.figure("status", "Status", Status::Degenerate.name());
+            }
+            summary.warnings.extend(self.warning());
         }
         let columns = vec![
             (Column::new("component", "Component", ""), (1..=k).map(Value::from).collect()),
@@ -142,7 +153,9 @@ fn finish(mut summary: Summary, factors: &[Mat<f64>], description: &Description<
         })
     }));
     if let Some(report) = description.report.filter(|report| report.objective.len() > 2) {
-        let points = (1u32..).map(f64::from).zip(&report.objective).map(|(x, &y)| [x, y]);
+        // An objective with one value more than there were sweeps begins with the start's.
+        let first = usize::from(report.objective.len() <= report.iterations);
+        let points = (first..).zip(&report.objective).map(|(x, &y)| [x as f64, y]);
         summary.plots.push(curve(
             "Convergence",
             "Sweep",
@@ -173,6 +186,44 @@ fn stability(stability: Stability) -> Value {
     ])
 }
 
+fn stability_tables(stability: &Stability) -> [Table; 2] {
+    let column =
+        |key, label, meaning, value: Value| (Column::new(key, label, meaning), vec![value]);
+    let [longest, second] = stability.condition_numbers.map(Value::from);
+    let figures = vec![
+        column("condition_longest", "Condition, longest mode", "Errors grow with it.", longest),
+        column("condition_second", "Second longest", "Errors grow with it.", second),
+        column(
+            "eigenvalue_gap",
+            "Eigenvalue gap",
+            "In radians. Errors grow as it shrinks.",
+            stability.gap.into(),
+        ),
+        column(
+            "isolated_discs",
+            "Isolated discs",
+            "Each holds one component apart from the rest.",
+            stability.isolated().into(),
+        ),
+    ];
+    let discs = &stability.discs;
+    let discs = vec![
+        (Column::new("component", "Component", ""), (1..=discs.len()).map(Value::from).collect()),
+        (
+            Column::new("centre", "Centre", ""),
+            discs.iter().map(|disc| disc.centre.into()).collect(),
+        ),
+        (
+            Column::new("radius", "Radius", "How far noise may have moved the eigenvalue."),
+            discs.iter().map(|disc| disc.radius.into()).collect(),
+        ),
+    ];
+    [
+        Table::from_columns("stability", "Stability of Jennrich's method", figures),
+        Table::from_columns("discs", "Gershgorin discs", discs),
+    ]
+}
+
 fn kruskal_table(uniqueness: &Uniqueness, factors: &[Mat<f64>]) -> Table {
     let meaning =
         format!("At least this. The model is unique if they add up to {}.", uniqueness.needed);
@@ -194,13 +245,13 @@ fn comparison_table(candidates: &[Candidate]) -> Table {
     let column = |key, label, meaning, value: fn(&Candidate) -> Value| {
         (Column::new(key, label, meaning), candidates.iter().map(value).collect())
     };
-    let consistency = "Near 100 if the components do not interact; it falls sharply when there are too many, and is cut off at -100.";
+    let consistency = "Near 100 if the components do not interact; it falls sharply when there are too many, or they are collinear.";
     let columns = vec![
         column("k", "k", "", |candidate| candidate.k.into()),
         column("relative_error", "Relative error", "", |candidate| candidate.relative_error.into()),
         column("explained", "Explained", "", |candidate| explained(candidate.relative_error)),
         column("core_consistency", "Core consistency", consistency, |candidate| {
-            candidate.core_consistency.map(|score| score.max(-100.0)).into()
+            candidate.core_consistency.into()
         }),
         column("status", "Status", "", |candidate| candidate.status.name().into()),
     ];

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rankwise_core::{Error, Fit, Report, Result, Stream, stream};
-use rankwise_linalg::{Mat, MatRef, product, pseudo_inverse};
+use rankwise_linalg::{Mat, MatRef, condition_number, product, pseudo_inverse};
 
 use crate::Dense;
 use crate::cp::{CpModel, dense_error, expand};
@@ -12,6 +12,13 @@ use rankwise_linalg::{GeneralEigen, general_eigen};
 
 /// The pairs of random contractions from which the best separated is taken.
 pub(crate) const TRIALS: usize = 8;
+
+/// Rounding alone splits a double eigenvalue by about 1e-8. A gap below this is none, eigenvectors with a condition
+/// number above its inverse are dependent, and a relative error below it is exact.
+const UNRESOLVED: f64 = 1e-6;
+
+/// An error this many times that of the compression comes from the diagonalisation, not from noise.
+const AMPLIFIED: f64 = 2.0;
 
 /// The CP decomposition by linear algebra alone (Harshman, 1970; Leurgans, Ross and Abel, 1993).
 ///
@@ -37,6 +44,8 @@ impl Jennrich {
     }
 
     /// Decomposes a tensor that has no missing value. It costs one higher-order SVD and O(k³).
+    ///
+    /// The report warns of complex or coinciding eigenvalues, of dependent eigenvectors, and of amplified noise.
     pub fn fit(&self, input: &Dense<'_>) -> Result<Fit<CpModel>> {
         let most = longest_two(input.shape()).map_or(0, |[_, second]| input.shape()[second]);
         if !(1..=most).contains(&self.k) {
@@ -49,15 +58,39 @@ impl Jennrich {
             Surveyed::complete(input, "Jennrich's method")?;
         let ranks = Vec::from_iter(tensor.shape().iter().map(|&length| length.min(self.k)));
         let Compression { core, bases } = Compression::to_ranks(&tensor, &ranks, self.seed)?;
-        let (factors, complex) = diagonalize(&core, self.k, &mut stream(self.seed, 0))?;
+        let (factors, pencil) = diagonalize(&core, self.k, &mut stream(self.seed, 0))?;
         let factors = expand(&bases, &factors);
         let error = dense_error(&tensor, squares, &factors);
+        let model = CpModel::from_fit(factors, unit, error, false)?.without_rounding(squares, unit);
         let mut report = Report::direct();
-        report.warnings.extend((complex > 0).then(|| {
-            format!("{complex} of the eigenvalues are complex, so noise has mixed those components, or the rank is not {}", self.k)
-        }));
-        Ok(Fit { model: CpModel::from_fit(factors, unit, error, false)?, report })
+        // An exact fit with components to spare leaves their eigenvalues at zero, which does no harm.
+        if error > UNRESOLVED || model.weights()[self.k - 1] > 0.0 {
+            let discarded = (1.0 - core.sum_of_squares() / squares).max(0.0).sqrt();
+            report.warnings.extend(flaw(&pencil, error, discarded)?);
+        }
+        report.warnings.extend(model.warning());
+        Ok(Fit { model, report })
     }
+}
+
+/// What is wrong with an answer from this `pencil`, given its relative `error` and what compression `discarded`.
+fn flaw(pencil: &GeneralEigen, error: f64, discarded: f64) -> Result<Option<String>> {
+    let ((real, gap), k) = (separation(&pencil.values), pencil.vectors.ncols());
+    let complex = pencil.values.len() - real;
+    let cause = if condition_number(pencil.vectors.as_ref())? > UNRESOLVED.recip() {
+        "the eigenvectors are dependent, so the components mean nothing, and no best fit of this rank may exist"
+    } else if complex > 0 {
+        return Ok(Some(format!(
+            "{complex} of the eigenvalues are complex, so noise has mixed those components, or the rank is not {k}"
+        )));
+    } else if gap < UNRESOLVED {
+        "the gap between two eigenvalues vanishes, so their components cannot be told apart"
+    } else if error > AMPLIFIED * discarded + UNRESOLVED {
+        "the error is far above that of a Tucker model of this rank, so noise was amplified, or the rank is higher"
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(format!("{cause}; try the default method, or another k")))
 }
 
 /// The two longest modes, the longer first.
@@ -67,12 +100,12 @@ pub(crate) fn longest_two(shape: &[usize]) -> Option<[usize; 2]> {
     modes.first_chunk().copied()
 }
 
-/// The factors of a `core` whose two longest modes have length `k`, and how many eigenvalues were complex.
+/// The factors of a `core` whose two longest modes have length `k`, and the eigenpairs that gave them.
 pub(crate) fn diagonalize(
     core: &Dense<'_>,
     k: usize,
     random: &mut Stream,
-) -> Result<(Vec<Mat<f64>>, usize)> {
+) -> Result<(Vec<Mat<f64>>, GeneralEigen)> {
     let mut order = longest_two(core.shape()).expect("two modes").to_vec();
     order.extend(
         (0..core.shape().len()).filter(|mode| !order[..2].contains(mode)).collect::<Vec<_>>(),
@@ -100,7 +133,7 @@ pub(crate) fn diagonalize(
     // The real and imaginary parts of a complex pair span the plane of its two components.
     let rest = core.project(0, pseudo_inverse(best.vectors.as_ref())?.transpose());
     let mut factors = Vec::from_iter(core.shape().iter().map(|&length| Mat::zeros(length, k)));
-    factors[0] = best.vectors;
+    factors[0] = best.vectors.clone();
     for (r, values) in rest.values().chunks_exact(rest.around(0).2).enumerate() {
         let component = Dense::new(&core.shape()[1..], values)?;
         let Compression { core: weight, bases } =
@@ -113,7 +146,7 @@ pub(crate) fn diagonalize(
     }
     let mut placed = vec![Mat::new(); order.len()];
     order.into_iter().zip(factors).for_each(|(mode, factor)| placed[mode] = factor);
-    Ok((placed, best.values.iter().filter(|value| value[1] != 0.0).count()))
+    Ok((placed, best))
 }
 
 /// Orders sets of eigenvalues: the fewer complex ones the better, and then the wider the least gap.

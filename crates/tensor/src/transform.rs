@@ -21,7 +21,7 @@ impl CpModel {
     }
 
     /// The scores that best fit the observed entries of each slice along the first mode, which may have any length.
-    /// They are nonnegative if the model is.
+    /// They are nonnegative if the model is. See also [`undetermined_slices`](Self::undetermined_slices).
     pub fn transform<'t>(&self, tensor: impl Into<Tensor<'t>>) -> Result<Mat<f64>> {
         let (tensor, k) = (tensor.into(), self.weights().len());
         check_slices(tensor.shape(), &self.shape(), k)?;
@@ -35,6 +35,19 @@ impl CpModel {
         let grams = Vec::from_iter(factors[1..].iter().map(|factor| gram(factor.as_ref())));
         let hessian = Mat::from_fn(k, k, |a, b| grams.iter().map(|gram| gram[(a, b)]).product());
         self.solve(hessian.as_ref(), tensor.mttkrp(&factors, 0)?.as_ref())
+    }
+
+    /// The slices along the first mode, from 0, whose gaps leave fewer entries than the model has components with
+    /// weight. Many scores fit such a slice equally well; one with no entry gets zeros.
+    pub fn undetermined_slices<'t>(&self, tensor: impl Into<Tensor<'t>>) -> Vec<usize> {
+        let Tensor::Dense(dense) = tensor.into() else { return Vec::new() };
+        let width = dense.around(0).2;
+        let needed = self.weights().partition_point(|&weight| weight > 0.0).clamp(1, width);
+        let slices = dense.values().chunks(width).enumerate();
+        slices
+            .filter(|(_, slice)| slice.iter().filter(|x| !x.is_nan()).nth(needed - 1).is_none())
+            .map(|(index, _)| index)
+            .collect()
     }
 
     fn transform_gappy(&self, tensor: &Dense<'_>) -> Result<Mat<f64>> {

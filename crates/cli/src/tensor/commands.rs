@@ -1,6 +1,7 @@
 //! Each command's own options.
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
+use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, ValueEnum};
 use rankwise_tensor::{self as tensor, Comparison, Jennrich, Tensor};
 
@@ -46,10 +47,10 @@ impl Cp {
         use tensor::Cp;
         let Self { k: Choices(choices), nonnegative, method, effort, job } = self;
         if method == Method::Jennrich {
-            ensure!(
-                choices.len() == 1 && !nonnegative && effort == Effort::default(),
-                "--method jennrich takes one k, and none of --nonnegative, --max-iterations and --tolerance"
-            );
+            if choices.len() > 1 || nonnegative || effort != Effort::default() {
+                let message = "--method jennrich takes one k, and none of --nonnegative, --max-iterations and --tolerance\n";
+                clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
+            }
             return job.run(Decomposition::Cp, |data, _| {
                 let Tensor::Dense(dense) = data else {
                     bail!("--method jennrich is for dense tensors; drop it");
@@ -86,7 +87,7 @@ pub struct Tucker {
     k: Option<usize>,
 
     /// Choose small ranks that leave at most this relative error, such as 0.05
-    #[arg(long, value_name = "ERROR", value_parser = fraction, group = "size")]
+    #[arg(long, value_name = "ERROR", value_parser = relative_error, group = "size")]
     tolerance: Option<f64>,
 
     /// Give the truncated higher-order SVD alone
@@ -99,6 +100,10 @@ pub struct Tucker {
 
     #[command(flatten)]
     job: Job,
+}
+
+fn relative_error(text: &str) -> Result<f64, &'static str> {
+    fraction(text).ok().filter(|&error| error < 1.0).ok_or("it must be at least 0 and below 1")
 }
 
 impl Tucker {

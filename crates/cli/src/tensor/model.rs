@@ -71,7 +71,19 @@ impl Decomposition {
         clock.lap("fit");
         let plots = outputs.presentation.report.is_some();
         let own = self.summary(&Description { plots, ..Description::default() });
-        let summary = outputs.applied(own, ["slices", "Slices"], scores.nrows());
+        let mut summary = outputs.applied(own, ["slices", "Slices"], scores.nrows());
+        if let Self::Cp(model) = self {
+            summary.warnings.extend(model.warning());
+            let slices = model.undetermined_slices(data.tensor());
+            summary.warnings.extend(slices.first().map(|first| {
+                format!(
+                    "slices with fewer observed entries than components get scores that mean nothing, and zeros if \
+                     they have none: {} of them, starting with slice {}",
+                    slices.len(),
+                    first + 1
+                )
+            }));
+        }
         drop(spinner);
         self.write(outputs, (summary, notes), &scores, clock)
     }

@@ -133,6 +133,47 @@ fn awkward_tensors_get_an_answer() {
 }
 
 #[test]
+fn a_saved_model_keeps_its_warning_of_degeneracy() {
+    let folder = Folder::new();
+    folder.write("border.npy", npy([2; 3], false, |[i, j, k]| f64::from(i + j + k == 1)));
+    let fit = folder.json("cp border.npy -k 2 --seed 3 --save model.npz");
+    let shown = folder.json("show model.npz");
+    assert_eq!([&shown["status"], &shown["unique"]], ["degenerate", "not shown"]);
+    assert_eq!(shown["warnings"], fit["warnings"]);
+    assert_eq!(
+        folder.json("apply model.npz border.npy --out new.csv")["warnings"],
+        fit["warnings"]
+    );
+}
+
+#[test]
+fn apply_warns_of_a_slice_with_nothing_observed() {
+    let folder = Folder::new();
+    folder.write("whole.npy", npy(SHAPE, false, blocks));
+    folder.write("gap.npy", npy(SHAPE, false, |at| if at[0] == 4 { f64::NAN } else { blocks(at) }));
+    folder.ok("cp whole.npy -k 2 --save model.npz");
+    let warnings = |input| {
+        folder.json(&format!("apply model.npz {input} --out new.csv"))["warnings"].to_string()
+    };
+    assert_eq!(warnings("whole.npy"), "[]");
+    assert!(warnings("gap.npy").contains("1 of them, starting with slice 5"));
+}
+
+#[test]
+fn jennrichs_method_shows_its_stability() {
+    let folder = Folder::new();
+    folder.write("c.npy", npy(SHAPE, false, blocks));
+    let text = folder.ok("cp c.npy -k 2 --method jennrich --report page.html");
+    for shown in [text, folder.text("page.html")] {
+        assert!(shown.contains("Eigenvalue gap") && shown.contains("Gershgorin discs"));
+    }
+    // The factors are orthogonal, and there is no noise.
+    let row = &folder.json("cp c.npy -k 2 --method jennrich")["stability"][0];
+    let keys = ["condition_longest", "condition_second", "isolated_discs"];
+    assert_close(&keys.map(|key| row[key].as_f64().unwrap()), &[1.0, 1.0, 2.0], 1e-9);
+}
+
+#[test]
 fn errors_name_their_cause() {
     let folder = Folder::new();
     folder.ok("cp visits.tns -k 2 --save cp.npz");
@@ -154,6 +195,8 @@ fn errors_name_their_cause() {
         "cp visits.tns -k 2 --method jennrich",
         "cp gap.npy -k 2 --method jennrich",
         "cp gap.npy -k 1..3 --method jennrich",
+        "cp gap.npy -k 2 --method jennrich --nonnegative",
+        "cp gap.npy -k 2 --method jennrich --tolerance 0.1",
         "tucker gap.npy -k 2",
         "tucker visits.tns --ranks 3,3",
         "tucker visits.tns --ranks 3,10,3",

@@ -35,6 +35,9 @@ pub const MAX_COMPONENTS: usize = 5000;
 /// The most times that the search for a start is repeated on a tensor with missing values.
 const SEARCHES: usize = 5;
 
+/// For the single component that first fills the gaps.
+const ROUGH: StopRule = StopRule { max_iterations: 20, tolerance: 1e-2 };
+
 /// A degenerate fit may be only a poor local one. It is started afresh so often, within so many multiplications.
 const RETRIES: (usize, usize) = (3, 1 << 30);
 
@@ -188,6 +191,15 @@ impl<'a> Cp<'a> {
         // magnifies the chance of sampling too, so both are tried.
         let magnified = input.values().len() as f64 / (input.values().len() - missing) as f64;
         let gains = if magnified > 2.0 { &[1.0, magnified][..] } else { &[1.0] };
+        // Gaps at the mean are noise as large as the strongest component, and would hide the weak ones.
+        if magnified <= 2.0 && search.k > 1 {
+            let single = Search { k: 1, ..search };
+            let start = |whole: &Dense<'_>| single.start_dense(whole, whole.sum_of_squares());
+            let start = target.with_estimate(&level, (input.values(), unit), 1.0, start)?;
+            let mut run = Descent::new(start, self.nonnegative);
+            run.run(target, ROUGH, self.observer)?;
+            level = run.factors;
+        }
         let mut best_from = |model: &[Mat<f64>]| -> Result<(Descent, Status)> {
             let runs = gains
                 .iter()
@@ -198,7 +210,7 @@ impl<'a> Cp<'a> {
                 .min_by(|a, b| a.0.residual().total_cmp(&b.0.residual()))
                 .expect("a gain"))
         };
-        // The first search sees the mean in the gaps. Later ones see a fit there, and go on while they gain much.
+        // The first search sees that level in the gaps. Later ones see a fit there, and go on while they gain much.
         let mut best = best_from(&level)?;
         for _ in 0..SEARCHES {
             let (next, before) = (best_from(&best.0.factors)?, best.0.residual());
@@ -239,11 +251,6 @@ impl<'a> Cp<'a> {
         let (diverging, mut warnings) = (degeneracy::diverging(&mut run, target), Vec::new());
         if !diverging.is_empty() {
             status = Status::Degenerate;
-            warnings.push(format!(
-                "{} components grow while they cancel one another, so they mean nothing, and no best fit of this rank \
-                 may exist; try another k, or nonnegative factors",
-                diverging.len()
-            ));
         } else if status == Status::IterationLimit {
             warnings
                 .push(format!("the error was still falling after {} sweeps", run.history.len()));
@@ -255,7 +262,10 @@ impl<'a> Cp<'a> {
             .iter_mut()
             .for_each(|factor| factor.resize_with(factor.nrows(), self.k, |_, _| 0.0));
         target.restore(&mut run.factors);
-        let model = CpModel::from_fit(run.factors, unit, error, self.nonnegative)?;
+        let model = CpModel::from_fit(run.factors, unit, error, self.nonnegative)?
+            .without_rounding(squares, unit)
+            .with_diverging(diverging.len());
+        warnings.extend(model.warning());
         Ok(Fit {
             model,
             report: Report { status, iterations: objective.len(), objective, warnings },

@@ -9,6 +9,9 @@ use crate::shape::{check_factors, check_shape, size};
 use crate::stored::{add_factors, read_factors};
 use rankwise_linalg::stored::{read_count, read_vector, vector_part};
 
+/// A component with at most this part of the data's norm is rounding error.
+const ROUNDING: f64 = 1e-13;
+
 /// A sum of k outer products: entry (i, j, …) is Σᵣ `weights`\[r\] · A\[i, r\] · B\[j, r\] ⋯.
 ///
 /// The weights are not negative, and fall. Each column has unit length, or is zero with a weight of zero. In every
@@ -19,6 +22,8 @@ pub struct CpModel {
     factors: Vec<Mat<f64>>,
     relative_error: f64,
     nonnegative: bool,
+    /// The number of components that grow while they cancel.
+    diverging: usize,
 }
 
 impl CpModel {
@@ -61,6 +66,42 @@ impl CpModel {
             weights,
             relative_error,
             nonnegative,
+            diverging: 0,
+        })
+    }
+
+    /// Zeroes the components that are rounding error in data that had this sum of `squares` when multiplied by `unit`.
+    pub(crate) fn without_rounding(mut self, squares: f64, unit: f64) -> Self {
+        let floor = ROUNDING * squares.sqrt() / unit;
+        let kept = self.weights.partition_point(|&weight| weight > floor);
+        self.weights[kept..].fill(0.0);
+        self.factors.iter_mut().for_each(|factor| factor.get_mut(.., kept..).fill(0.0));
+        self
+    }
+
+    /// Records that so many components grow while they cancel.
+    pub(super) fn with_diverging(self, diverging: usize) -> Self {
+        Self { diverging, ..self }
+    }
+
+    /// Whether the fit ended with [`Status::Degenerate`](rankwise_core::Status::Degenerate).
+    pub fn is_degenerate(&self) -> bool {
+        self.diverging > 0
+    }
+
+    /// Why the model is not to be relied on, if it is degenerate or fits nothing. The fit's report says so too.
+    pub fn warning(&self) -> Option<String> {
+        if self.is_degenerate() {
+            return Some(format!(
+                "{} components grow while they cancel one another, so they mean nothing, and no best fit of this rank \
+                 may exist; try another k, or nonnegative factors",
+                self.diverging
+            ));
+        }
+        let advice =
+            if self.nonnegative { "; nonnegative factors cannot fit negative data" } else { "" };
+        (self.relative_error > 1.0 - ROUNDING).then(|| {
+            format!("nothing was fitted: the model is no nearer to the data than zero is{advice}")
         })
     }
 
@@ -114,6 +155,9 @@ impl Persist for CpModel {
         parts.insert("weights", vector_part(&self.weights));
         parts.insert("relative_error", Part::Number(self.relative_error));
         parts.insert("nonnegative", Part::Number(self.nonnegative.into()));
+        if self.is_degenerate() {
+            parts.insert("diverging", Part::Number(self.diverging as f64));
+        }
         add_factors(&mut parts, &self.factors);
         parts
     }
@@ -126,6 +170,11 @@ impl Persist for CpModel {
             weights,
             relative_error: parts.number("relative_error")?,
             nonnegative: read_count(parts, "nonnegative")? > 0,
+            diverging: if parts.contains("diverging") {
+                read_count(parts, "diverging")?
+            } else {
+                0
+            },
         })
     }
 }

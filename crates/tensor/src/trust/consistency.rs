@@ -12,7 +12,7 @@ const MAX_CORE: usize = 1 << 20;
 ///
 /// It is near 100 if components do not interact, and falls sharply, also below 0, when there are too many. Where a
 /// mode is shorter than k, G is the best core nearest to I, so the score is lenient. It is `None` if G would have
-/// over 2²⁰ entries, or the model is zero.
+/// over 2²⁰ entries, or the model is zero or too small to divide by.
 pub fn core_consistency<'t>(tensor: impl Into<Tensor<'t>>, model: &CpModel) -> Result<Option<f64>> {
     let (factors, weights) = used(model);
     let k = weights.len();
@@ -34,5 +34,5 @@ pub fn core_consistency<'t>(tensor: impl Into<Tensor<'t>>, model: &CpModel) -> R
     let core = with_filled(tensor.into(), model, |tensor| mapped(tensor, &maps))?;
     let ideal = CpModel::new(own)?.to_dense()?;
     let squares: f64 = core.values().iter().zip(ideal.values()).map(|(x, y)| (x - y).powi(2)).sum();
-    Ok(Some(100.0 * (1.0 - squares / k as f64)))
+    Ok(squares.is_finite().then(|| 100.0 * (1.0 - squares / k as f64)))
 }

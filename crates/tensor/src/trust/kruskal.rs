@@ -68,6 +68,7 @@ pub struct Uniqueness {
     /// What they must add up to: 2k + order − 1 (Sidiropoulos and Bro, 2000).
     pub needed: usize,
     /// Whether they do, or there is only one component. The condition suffices but is not necessary.
+    /// A degenerate model is never proven, since its components do not settle.
     pub proven: bool,
 }
 
@@ -80,8 +81,9 @@ impl Uniqueness {
             .map(|factor| kruskal_rank(factor.as_ref()))
             .collect::<Result<Vec<_>>>()?;
         let needed = 2 * weights.len() + factors.len() - 1;
-        let proven = weights.len() <= 1
-            || kruskal_ranks.iter().map(|rank| rank.start()).sum::<usize>() >= needed;
+        let proven = !model.is_degenerate()
+            && (weights.len() == 1
+                || kruskal_ranks.iter().map(|rank| rank.start()).sum::<usize>() >= needed);
         Ok(Self { kruskal_ranks, needed, proven })
     }
 }

@@ -2,6 +2,7 @@
 
 mod algebra;
 mod cp;
+mod diagnostics;
 mod moments;
 mod power;
 mod sparse;
