@@ -3,6 +3,7 @@
 //! The modes are cut into two groups. One matrix product contracts a whole group, and what it leaves is
 //! small and serves every mode of the other. A sweep thus reads the tensor twice, whatever its order.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use rankwise_core::Result;
@@ -34,7 +35,17 @@ impl Dense<'_> {
 
     /// Gives `update` the MTTKRP of each mode in turn, with the factors as it has left them.
     pub(crate) fn sweep(&self, factors: &mut [Mat<f64>], update: Update<'_>) {
-        for group in self.groups().into_iter().filter(|group| !group.is_empty()) {
+        self.sweep_until(factors, update, &Cell::new(false));
+    }
+
+    /// The same, with no further pass over the tensor once `update` has set `at_rest`.
+    pub(crate) fn sweep_until(
+        &self,
+        factors: &mut [Mat<f64>],
+        update: Update<'_>,
+        at_rest: &Cell<bool>,
+    ) {
+        for group in self.groups().into_iter().filter(|group| !group.is_empty() && !at_rest.get()) {
             let partial = self.contract_others(factors, &group);
             for mode in group.clone() {
                 update(

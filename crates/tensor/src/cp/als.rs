@@ -1,6 +1,6 @@
 //! Alternating least squares with momentum.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use rankwise_core::{Observer, Result, Status, StopRule};
 use rankwise_linalg::{Accum, Mat, gram, multiply, product};
@@ -34,6 +34,11 @@ pub(super) trait Target {
 
     /// Gives `update` the MTTKRP of each mode once, in any order.
     fn sweep(&mut self, factors: &mut [Mat<f64>], update: Update<'_>);
+
+    /// The same, but it may leave out the modes that remain once `update` has set `at_rest`.
+    fn sweep_until(&mut self, factors: &mut [Mat<f64>], update: Update<'_>, _at_rest: &Cell<bool>) {
+        self.sweep(factors, update);
+    }
 
     /// The sum of squared errors taken entry by entry, if that is affordable.
     fn exact_residual(&mut self, _factors: &[Mat<f64>]) -> Option<f64> {
@@ -85,8 +90,15 @@ impl Descent {
                 return Ok(status);
             }
             observer.step("fitting components", self.history.len(), stop.max_iterations)?;
-            self.step(target);
+            // To show that a good start is at the answer, the first mode of a sweep is enough.
+            let negligible = stop.tolerance / (WINDOW * self.factors.len()) as f64;
+            self.step_unless(target, if self.is_early() { negligible } else { 0.0 });
         }
+    }
+
+    /// Whether the run is too short for a full window, and has never overshot.
+    fn is_early(&self) -> bool {
+        self.history.len() <= WINDOW && self.streak == self.history.len()
     }
 
     fn gain(&self, squares: f64) -> f64 {
@@ -96,14 +108,18 @@ impl Descent {
             None => f64::INFINITY,
         };
         // A start that is already at the answer need not wait for a full window.
-        let early =
-            if sweeps <= WINDOW && self.streak == sweeps { 4.0 * over(1) } else { f64::INFINITY };
+        let early = if self.is_early() { WINDOW as f64 * over(1) } else { f64::INFINITY };
         if last <= EXACT * squares { 0.0 } else { over(WINDOW).min(early) }
     }
 
     /// One sweep from a point ahead of the factors (Nesterov's momentum). If it overshoots, it is undone and
     /// the momentum starts again.
     pub fn step(&mut self, target: &mut dyn Target) {
+        self.step_unless(target, 0.0);
+    }
+
+    /// The same, cut short if the first mode gains less than this `negligible` part.
+    fn step_unless(&mut self, target: &mut dyn Target, negligible: f64) {
         // The previous factors lend their memory, since fresh pages cost more than the arithmetic.
         let mut next = std::mem::take(&mut self.previous);
         if self.streak > 1 {
@@ -120,7 +136,7 @@ impl Descent {
         } else {
             next.iter_mut().zip(&self.factors).for_each(|(next, factor)| next.copy_from(factor));
         }
-        let residual = self.sweep(target, &mut next);
+        let residual = self.sweep(target, &mut next, negligible);
         if residual <= self.residual() {
             std::mem::swap(&mut self.factors, &mut next);
             self.streak += 1;
@@ -133,13 +149,14 @@ impl Descent {
     }
 
     /// Gives the sum of squared errors that the sweep ends with.
-    fn sweep(&self, target: &mut dyn Target, factors: &mut [Mat<f64>]) -> f64 {
+    fn sweep(&self, target: &mut dyn Target, factors: &mut [Mat<f64>], negligible: f64) -> f64 {
         // A Gram matrix is formed when first needed, so the first mode's is formed only once.
         let mut grams = vec![OnceCell::new(); factors.len()];
         let (mut overlap, mut waiting, k) = (0.0, factors.len(), factors[0].ncols());
         let gram_of = |mode: usize| grams[mode].get_or_init(|| gram(factors[mode].as_ref()));
         target.prepare(self.residual(), &gram_of);
-        target.sweep(factors, &mut |mode, mttkrp, factors| {
+        let (at_rest, squares) = (Cell::new(false), target.squares());
+        let update = &mut |mode: usize, mttkrp: &Mat<f64>, factors: &mut [Mat<f64>]| {
             let others = (0..factors.len()).filter(|&other| other != mode);
             let others =
                 others.map(|other| grams[other].get_or_init(|| gram(factors[other].as_ref())));
@@ -152,11 +169,18 @@ impl Descent {
             }
             grams[mode] = gram(factor.as_ref()).into();
             waiting -= 1;
-            if waiting == 0 {
+            let may_rest = negligible > 0.0 && waiting + 1 == grams.len();
+            if waiting == 0 || may_rest || at_rest.get() {
                 overlap =
                     factor.col_iter().zip(mttkrp.col_iter()).map(|(a, b)| a.transpose() * b).sum();
             }
-        });
+            if may_rest {
+                let model = congruence_of(grams.iter().filter_map(OnceCell::get), k).sum();
+                let gain = 1.0 - (squares - 2.0 * overlap + model) / self.residual();
+                at_rest.set((0.0..negligible).contains(&gain));
+            }
+        };
+        target.sweep_until(factors, update, &at_rest);
         let congruence = congruence_of(grams.iter().filter_map(OnceCell::get), k);
         let residual = target.squares() - 2.0 * overlap + congruence.sum();
         // The terms of the difference are as large as the data, or as components that cancel.

@@ -9,6 +9,8 @@ use rayon::prelude::*;
 use super::als::Target;
 use super::factors::random;
 use super::start::{Search, clip};
+use super::targets::Complete;
+use crate::Dense;
 use crate::mttkrp::Update;
 use crate::shape::size;
 use crate::sparse::{Compact, Rounded, Sweeper};
@@ -38,6 +40,8 @@ pub(super) struct Scattered<'a> {
     data: &'a Compact<'a>,
     sweeper: Sweeper,
     rounded: Rounded,
+    /// A small tensor with its zeros.
+    whole: Option<Dense<'static>>,
 }
 
 impl Target for Scattered<'_> {
@@ -64,6 +68,11 @@ impl Target for Scattered<'_> {
         self.sweeper.sweep(factors, self.rounded, update);
     }
 
+    fn exact_residual(&mut self, factors: &[Mat<f64>]) -> Option<f64> {
+        Complete { tensor: self.whole.as_ref()?, squares: self.data.squares }
+            .exact_residual(factors)
+    }
+
     fn restore(&self, factors: &mut [Mat<f64>]) {
         self.data.restore(factors);
     }
@@ -71,13 +80,13 @@ impl Target for Scattered<'_> {
 
 impl<'a> Scattered<'a> {
     pub fn new(data: &'a Compact<'a>, k: usize) -> Self {
-        Self { data, sweeper: Sweeper::new(&data.tensor, k), rounded: Rounded::None }
+        Self { data, sweeper: Sweeper::new(&data.tensor, k), rounded: Rounded::None, whole: None }
     }
 
     pub fn start(&mut self, search: &Search<'_>) -> Result<Vec<Mat<f64>>> {
         let tensor = &self.data.tensor;
         if size(tensor.shape()) <= DENSE_CELLS.0.max(DENSE_CELLS.1 * tensor.nnz()) {
-            return search.start_dense(&tensor.to_dense()?, self.data.squares);
+            return search.start_dense(self.whole.insert(tensor.to_dense()?), self.data.squares);
         }
         let mut factors = self.orthogonal_start(search)?;
         if search.nonnegative {

@@ -74,7 +74,9 @@ impl Search<'_> {
             self.k * (compression.core.values().len() + 4 * self.k * shape.iter().sum::<usize>());
         let mut starts = self.random_starts(&shape, 0.0, kept, work);
         starts.insert(0, clipped);
-        Ok(self.race(starts, true, || Compressed { compression, squares: kept })?.factors)
+        Ok(self
+            .race(starts, true, CORE_TOLERANCE, || Compressed { compression, squares: kept })?
+            .factors)
     }
 
     /// Factors of the core.
@@ -92,7 +94,7 @@ impl Search<'_> {
             }
             starts.insert(0, factors);
         }
-        Ok(self.race(starts, false, || Complete::new(core))?.factors)
+        Ok(self.race(starts, false, CORE_TOLERANCE, || Complete::new(core))?.factors)
     }
 
     /// Factors of the core from Jennrich's method, and whether they settle the matter.
@@ -106,12 +108,15 @@ impl Search<'_> {
         let narrow =
             core.corner(&Vec::from_iter(core.shape().iter().map(|&length| length.min(count))));
         let start = diagonalize(&narrow, count, &mut stream(self.seed, 0))?.0;
-        let mut run = self.race(vec![start], false, || Complete::new(&narrow))?;
+        let entries = size(&Vec::from_iter(compression.bases.iter().map(Mat::nrows)));
+        // A small core holds a small part of the error, so a gain there counts for less.
+        let tolerance = CORE_TOLERANCE * (entries / narrow.values().len()).min(100) as f64;
+        let mut run = self.race(vec![start], false, tolerance, || Complete::new(&narrow))?;
         for (factor, &length) in run.factors.iter_mut().zip(core.shape()) {
             factor.resize_with(length, count, |_, _| 0.0);
         }
         let (residual, discarded) = (run.residual(), squares - narrow.sum_of_squares());
-        let entries = size(&Vec::from_iter(compression.bases.iter().map(Mat::nrows)));
+
         let exact = residual <= ROUNDING * squares && discarded <= 1e-13 * squares;
         let settled =
             exact || count == self.k && is_noise(&narrow, self.k, residual, discarded, entries);
@@ -150,12 +155,13 @@ impl Search<'_> {
         &self,
         starts: Vec<Vec<Mat<f64>>>,
         nonnegative: bool,
+        tolerance: f64,
         target: impl Fn() -> T + Sync,
     ) -> Result<Descent> {
         let mut runs =
             Vec::from_iter(starts.into_iter().map(|start| Descent::new(start, nonnegative)));
         for (round, (max_iterations, survivors)) in ROUNDS.into_iter().enumerate() {
-            let stop = StopRule { max_iterations, tolerance: CORE_TOLERANCE };
+            let stop = StopRule { max_iterations, tolerance };
             runs.par_iter_mut().try_for_each(|run| {
                 self.observer.step("finding a start", round, ROUNDS.len())?;
                 run.run(&mut target(), stop, &Silent).map(drop)

@@ -1,5 +1,7 @@
 //! Dense data, as alternating least squares sees it.
 
+use std::cell::Cell;
+
 use rankwise_linalg::{Mat, product};
 use rayon::prelude::*;
 
@@ -28,6 +30,10 @@ impl Target for Complete<'_> {
 
     fn sweep(&mut self, factors: &mut [Mat<f64>], update: Update<'_>) {
         self.tensor.sweep(factors, update);
+    }
+
+    fn sweep_until(&mut self, factors: &mut [Mat<f64>], update: Update<'_>, at_rest: &Cell<bool>) {
+        self.tensor.sweep_until(factors, update, at_rest);
     }
 
     fn exact_residual(&mut self, factors: &[Mat<f64>]) -> Option<f64> {

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use rand::RngExt;
 use rankwise_core::{Error, Fit, Status, stream};
 use rankwise_linalg::Mat;
-use rankwise_tensor::{Cp, CpModel, Dense, Jennrich};
+use rankwise_tensor::{Cp, CpModel, Dense, Jennrich, Sparse};
 use rankwise_testkit::{Takes, battery, with_threads};
 
 use crate::{distance, factors, folded, mapped, noise, noisy, outer_sum, seeded};
@@ -232,5 +232,22 @@ fn large_tensors_are_fitted_as_well_as_their_planted_factors_fit() {
         let data = noisy(&truth, 0.1, 1);
         let model = checked(Cp::new(6).nonnegative(nonnegative), &data).model;
         assert!(model.relative_error() <= distance(&data, &truth), "{least}");
+    }
+}
+
+#[test]
+fn the_error_of_a_small_sparse_tensor_stays_true_when_components_cancel() {
+    // a⊗a⊗b + a⊗b⊗a + b⊗a⊗a has no best fit of rank 2.
+    for seed in 0..20 {
+        let [a, b] = [0, 1].map(|r| factors(&[2], 2, -1.0, seed)[0].col(r).to_owned());
+        let value = |i: &[usize]| {
+            a[i[0]] * a[i[1]] * b[i[2]] + a[i[0]] * b[i[1]] * a[i[2]] + b[i[0]] * a[i[1]] * a[i[2]]
+        };
+        let dense = Dense::from_fn(&[2; 3], value).unwrap();
+        let indices = [4, 2, 1].map(|step| (0..8).map(|place| place / step % 2).collect());
+        let sparse = Sparse::new(&[2; 3], indices.into(), dense.values().to_vec()).unwrap();
+        let model = Cp::new(2).fit(&sparse).unwrap().model;
+        let error = distance(&dense, &model.to_dense().unwrap());
+        assert!((model.relative_error() - error).abs() < 1e-3, "{seed}");
     }
 }
