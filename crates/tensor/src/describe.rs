@@ -4,6 +4,7 @@ use rankwise_core::summary::{Axis, Chart, Column, Mark, Plot, Table, Trace, Valu
 use rankwise_core::{Report, Status, Summary};
 use rankwise_linalg::Mat;
 
+use crate::sparse::Compact;
 use crate::{Candidate, CpModel, Stability, Tensor, TuckerModel, Uniqueness, core_consistency};
 
 /// The most components in one chart.
@@ -30,19 +31,32 @@ impl CpModel {
         let mut summary = start(&title, &self.shape(), self.relative_error());
         summary.detail("k", k);
         summary.detail("weights", Value::from_iter(self.weights().iter().copied()));
-        if let Some(tensor) = description.tensor {
+        // The diagnostics decompose the factors, and a sparse tensor's may be nearly all rows of zeros.
+        let compact = match description.tensor {
+            Some(Tensor::Sparse(sparse)) if sparse.shape() == self.shape() => {
+                let data =
+                    Compact::new(sparse, &Vec::from_iter(sparse.shape().iter().map(|&n| n.min(k))));
+                Some((self.compacted(&data), data))
+            }
+            _ => None,
+        };
+        let (model, tensor) = match &compact {
+            Some((model, data)) => (model, Some(Tensor::Sparse(&data.tensor))),
+            None => (self, description.tensor),
+        };
+        if let Some(tensor) = tensor {
             summary.figure(
                 "core_consistency",
                 "Core consistency",
-                core_consistency(tensor, self).ok().flatten(),
+                core_consistency(tensor, model).ok().flatten(),
             );
         }
-        if let Ok(uniqueness) = Uniqueness::of(self) {
+        if let Ok(uniqueness) = Uniqueness::of(model) {
             summary.figure("unique", "Unique", if uniqueness.proven { "yes" } else { "not shown" });
             summary.tables.push(kruskal_table(&uniqueness, self.factors()));
         }
-        if let Some(tensor) = description.tensor {
-            let found = Stability::of(tensor, self, 0).ok().flatten();
+        if let Some(tensor) = tensor {
+            let found = Stability::of(tensor, model, 0).ok().flatten();
             if description.report.is_some_and(|report| report.status == Status::Direct) {
                 summary.tables.extend(found.iter().flat_map(stability_tables));
             }

@@ -29,7 +29,7 @@ enum Reference {
 /// The command, the input's file and title, the measure, the peer's script and rank, and the reference.
 type Case = (&'static str, &'static str, &'static str, Measure, &'static str, usize, Reference);
 
-const CASES: [Case; 8] = [
+const CASES: [Case; 9] = [
     ("cp -k 20", "cube.npy", "200³", Cp, PYTTB, 20, PlantedModel),
     ("cp -k 20", "collinear.npy", "200³, collinear", Cp, PYTTB, 20, PlantedModel),
     ("tucker --ranks 20,20,20", "multilinear.npy", "200³", Tucker, PYTTB, 20, PlantedModel),
@@ -38,6 +38,7 @@ const CASES: [Case; 8] = [
     ("cp -k 4", "kinetic.npy", "kinetic", Cp, TENSORLY, 4, BestKnown(BEST[2])),
     (TWENTY_SWEEPS, "flights.tns", "flights", Cp, GENTEN, 16, Unknown),
     (TWENTY_SWEEPS, "events.tns", "2 million entries", Cp, GENTEN, 16, Unknown),
+    ("cp -k 16", "events.tns", "2 million entries", Cp, GENTEN, 16, Unknown),
 ];
 
 const POWER: Job<'static> = Job {

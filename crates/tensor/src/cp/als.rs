@@ -109,7 +109,8 @@ impl Descent {
         };
         // A start that is already at the answer need not wait for a full window.
         let early = if self.is_early() { WINDOW as f64 * over(1) } else { f64::INFINITY };
-        if last <= EXACT * squares { 0.0 } else { over(WINDOW).min(early) }
+        // At a tolerance of zero, only an exact fit stops early.
+        if last <= EXACT * squares { 0.0 } else { over(WINDOW).min(early).max(f64::MIN_POSITIVE) }
     }
 
     /// One sweep from a point ahead of the factors (Nesterov's momentum). If it overshoots, it is undone and

@@ -50,7 +50,8 @@ const RETRIES: (usize, usize) = (3, 1 << 30);
 /// is the relative error after each of those sweeps.
 ///
 /// A large sparse tensor starts instead from power iterations that keep the components apart. Its empty slices get
-/// loadings of zero and take no part in a sweep, and its relative error is not resolved below about 1e-8.
+/// loadings of zero and take no part in a sweep, and its relative error is not resolved below about 1e-8. Its sweeps
+/// round to `f32` where a bound shows that harmless; the error is always taken in `f64`.
 ///
 /// Components that grow without bound while they cancel give the status [`Status::Degenerate`]. A sweep costs
 /// O(stored entries × k + Σ lengths × k²). A dense tensor is copied only if it has missing values or an extreme scale.
@@ -82,7 +83,7 @@ impl<'a> Cp<'a> {
     }
 
     /// The fit stops when the last four sweeps lowered the squared error by at most this part of itself each, on
-    /// average; 2e-6 by default.
+    /// average; 2e-6 by default. At 0, only an exact fit stops before the last sweep.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { stop: StopRule { tolerance, ..self.stop }, ..self }
     }
@@ -261,10 +262,10 @@ impl<'a> Cp<'a> {
         run.factors
             .iter_mut()
             .for_each(|factor| factor.resize_with(factor.nrows(), self.k, |_, _| 0.0));
-        target.restore(&mut run.factors);
-        let model = CpModel::from_fit(run.factors, unit, error, self.nonnegative)?
+        let mut model = CpModel::from_fit(run.factors, unit, error, self.nonnegative)?
             .without_rounding(squares, unit)
             .with_diverging(diverging.len());
+        target.restore(model.factors_mut());
         warnings.extend(model.warning());
         Ok(Fit {
             model,

@@ -6,6 +6,7 @@ use super::factors::{normalize, orient};
 use super::tiles::Tiles;
 use crate::Dense;
 use crate::shape::{check_factors, check_shape, size};
+use crate::sparse::Compact;
 use crate::stored::{add_factors, read_factors};
 use rankwise_linalg::stored::{read_count, read_vector, vector_part};
 
@@ -77,6 +78,16 @@ impl CpModel {
         self.weights[kept..].fill(0.0);
         self.factors.iter_mut().for_each(|factor| factor.get_mut(.., kept..).fill(0.0));
         self
+    }
+
+    pub(super) fn factors_mut(&mut self) -> &mut [Mat<f64>] {
+        &mut self.factors
+    }
+
+    /// The same model, for the compact form of the tensor that it was fitted to.
+    pub(crate) fn compacted(&self, data: &Compact<'_>) -> Self {
+        let weights = self.weights.iter().map(|weight| weight * data.unit).collect();
+        Self { weights, factors: data.kept_rows(&self.factors), ..*self }
     }
 
     /// Records that so many components grow while they cancel.

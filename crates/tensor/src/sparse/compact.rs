@@ -50,11 +50,20 @@ impl<'a> Compact<'a> {
         Self { squares: tensor.sum_of_squares(), tensor, unit, kept }
     }
 
+    /// The factors of the input, without the rows of the slices that were left out.
+    pub fn kept_rows(&self, factors: &[Mat<f64>]) -> Vec<Mat<f64>> {
+        let shorten = |(factor, kept): (&Mat<f64>, &Vec<bool>)| {
+            let rows = places(kept);
+            Mat::from_fn(rows.len(), factor.ncols(), |i, r| factor[(rows[i], r)])
+        };
+        factors.iter().zip(&self.kept).map(shorten).collect()
+    }
+
     /// Gives each factor a row of zeros for every slice that was left out.
     pub fn restore(&self, factors: &mut [Mat<f64>]) {
         for (factor, kept) in factors.iter_mut().zip(&self.kept) {
             if factor.nrows() < kept.len() {
-                let rows = Vec::from_iter((0..kept.len()).filter(|&index| kept[index]));
+                let rows = places(kept);
                 let mut full = Mat::zeros(kept.len(), factor.ncols());
                 for (r, column) in factor.col_iter().enumerate() {
                     rows.iter().zip(column.iter()).for_each(|(&row, &x)| full[(row, r)] = x);
@@ -63,4 +72,8 @@ impl<'a> Compact<'a> {
             }
         }
     }
+}
+
+fn places(kept: &[bool]) -> Vec<usize> {
+    (0..kept.len()).filter(|&index| kept[index]).collect()
 }

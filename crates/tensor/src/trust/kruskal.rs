@@ -17,7 +17,10 @@ const EFFORT: f64 = 5e7;
 /// The bounds meet if all columns are independent, or if there are few enough sets to try. Otherwise the lower comes
 /// from the sets that could be tried and from the largest cosine between columns, and the upper is the rank.
 pub fn kruskal_rank(matrix: MatRef<'_, f64>) -> Result<RangeInclusive<usize>> {
-    let (k, mut unit) = (matrix.ncols(), matrix.to_owned());
+    let (k, height) = (matrix.ncols(), matrix.nrows());
+    let rows =
+        Vec::from_iter((0..height).filter(|&i| i == 0 || matrix.row(i).iter().any(|&x| x != 0.0)));
+    let mut unit = Mat::from_fn(rows.len(), k, |i, r| matrix[(rows[i], r)]);
     scale_columns(
         &mut unit,
         matrix.col_iter().map(|column| column.norm_l2().max(f64::MIN_POSITIVE).recip()),
