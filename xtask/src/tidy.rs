@@ -8,16 +8,32 @@ use crate::programs::{cargo, output};
 use crate::{fixtures, root};
 
 /// Each crate, and the crates that it may depend on outside its tests.
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: &[(&str, &[&str])] = &[
     ("core", &[]),
     ("linalg", &["core"]),
     ("text", &["core"]),
     ("factor", &["core", "linalg"]),
     ("tensor", &["core", "linalg"]),
     ("topics", &["core", "linalg", "text", "factor", "tensor"]),
+    ("control", &["core", "linalg"]),
+    ("estimation", &["core", "linalg", "control"]),
     ("io", &["core"]),
     ("report", &["core"]),
-    ("cli", &["core", "linalg", "text", "factor", "tensor", "topics", "io", "report"]),
+    (
+        "cli",
+        &[
+            "core",
+            "linalg",
+            "text",
+            "factor",
+            "tensor",
+            "topics",
+            "control",
+            "estimation",
+            "io",
+            "report",
+        ],
+    ),
     ("testkit", &["core"]),
 ];
 

@@ -1,6 +1,8 @@
 //! The `rankwise` command. It parses, calls the libraries and presents; it holds no mathematics.
 
+mod control;
 mod corpus;
+mod estimation;
 mod factor;
 mod input;
 mod matrix;
@@ -52,6 +54,10 @@ enum Command {
     Cp(tensor::Cp),
     /// Compress a tensor to a small core and a basis for each mode
     Tucker(tensor::Tucker),
+    #[command(flatten)]
+    Estimation(estimation::Command),
+    #[command(flatten)]
+    Control(control::Command),
     /// Describe a saved model
     Show(saved::Show),
     /// Apply a saved model to new data
@@ -83,6 +89,8 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::RobustPca(command) => command.run(),
         Command::Cp(command) => command.run(),
         Command::Tucker(command) => command.run(),
+        Command::Estimation(command) => command.run(),
+        Command::Control(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Apply(command) => command.run(),
     })

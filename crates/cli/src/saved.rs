@@ -19,6 +19,12 @@ use crate::outputs::{Clock, Outputs, Presentation};
 use crate::search::Index;
 use crate::tensor::Decomposition;
 use crate::topics::present;
+use crate::{control, estimation, factor};
+
+type Loader = fn(&Parts) -> anyhow::Result<Option<Box<dyn Saved>>>;
+
+/// The families whose models take tables.
+const LOADERS: &[Loader] = &[factor::load, estimation::load, control::load];
 
 enum Model {
     Topics(TopicModel),
@@ -33,9 +39,11 @@ impl Model {
             TopicModel::KIND => Self::Topics(TopicModel::from_parts(parts)?),
             LsiModel::KIND => Self::Index(Index::from_parts(parts)?),
             CpModel::KIND | TuckerModel::KIND => Self::Tensor(Decomposition::from_parts(parts)?),
-            kind => Self::Matrix(<dyn Saved>::load(parts)?.with_context(|| {
-                format!("this release cannot use a model of the kind {kind:?}")
-            })?),
+            kind => {
+                let mut loaded = LOADERS.iter().filter_map(|load| load(parts).transpose());
+                let unknown = || format!("this release cannot use a model of the kind {kind:?}");
+                Self::Matrix(loaded.next().with_context(unknown)??)
+            }
         })
     }
 }

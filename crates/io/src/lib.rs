@@ -10,6 +10,7 @@ mod model;
 mod numpy;
 mod output;
 mod sparse;
+mod system;
 mod table;
 mod tensor;
 
@@ -25,4 +26,5 @@ pub use model::{is_model, read_model, write_model};
 pub use output::{
     Output, RowNames, Rows, check_outputs, check_rows, is_standard_output, write_bytes, write_rows,
 };
+pub use system::*;
 pub use tensor::{TensorFile, TensorOptions, TensorValues, read_tensor};

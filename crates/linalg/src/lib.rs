@@ -3,6 +3,7 @@
 mod cholesky;
 mod dense;
 mod descent;
+pub mod double;
 mod eigen;
 mod general;
 mod gershgorin;
@@ -20,6 +21,7 @@ mod signs;
 pub mod simd;
 mod simplex;
 mod sparse;
+mod sparse_lu;
 pub mod stored;
 mod subspace;
 mod svd;
@@ -44,6 +46,7 @@ pub use rank::{condition_number, numerical_rank, pseudo_inverse, significant_cou
 pub use scale::{scale_columns, unit_scale};
 pub use simplex::project_on_simplex;
 pub use sparse::SparseOperator;
+pub use sparse_lu::*;
 pub use subspace::{orthonormal_basis, principal_angles};
 pub use svd::{Svd, singular_values, svd};
 pub use truncated::TruncatedSvd;

@@ -8,4 +8,4 @@ mod saved;
 
 pub use commands::{Complete, Nmf, Pca, RobustPca, Svd, Unmix};
 pub use fit::Picture;
-pub use saved::{Request, Saved};
+pub use saved::{Request, Saved, load};

@@ -70,19 +70,17 @@ pub trait Saved {
     fn apply(&self, request: &Request<'_>, clock: Clock) -> anyhow::Result<()>;
 }
 
-impl dyn Saved {
-    /// `None` if the parts are of another kind.
-    pub fn load(parts: &Parts) -> rankwise_core::Result<Option<Box<Self>>> {
-        Ok(Some(match parts.kind() {
-            LowRankModel::KIND => Box::new(Loaded::<LowRankModel>::new(parts)?),
-            PcaModel::KIND => Box::new(Loaded::<PcaModel>::new(parts)?),
-            NmfModel::KIND => Box::new(Loaded::<NmfModel>::new(parts)?),
-            UnmixingModel::KIND => Box::new(Loaded::<UnmixingModel>::new(parts)?),
-            RobustPcaModel::KIND => Box::new(Loaded::<RobustPcaModel>::new(parts)?),
-            CompletionModel::KIND => Box::new(Predictor(Loaded::new(parts)?)),
-            _ => return Ok(None),
-        }))
-    }
+/// `None` if the parts are of another family's model.
+pub fn load(parts: &Parts) -> anyhow::Result<Option<Box<dyn Saved>>> {
+    Ok(Some(match parts.kind() {
+        LowRankModel::KIND => Box::new(Loaded::<LowRankModel>::new(parts)?),
+        PcaModel::KIND => Box::new(Loaded::<PcaModel>::new(parts)?),
+        NmfModel::KIND => Box::new(Loaded::<NmfModel>::new(parts)?),
+        UnmixingModel::KIND => Box::new(Loaded::<UnmixingModel>::new(parts)?),
+        RobustPcaModel::KIND => Box::new(Loaded::<RobustPcaModel>::new(parts)?),
+        CompletionModel::KIND => Box::new(Predictor(Loaded::new(parts)?)),
+        _ => return Ok(None),
+    }))
 }
 
 struct Loaded<M> {

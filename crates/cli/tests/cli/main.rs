@@ -1,6 +1,8 @@
 //! The command line as a user meets it.
 
+mod control;
 mod errors;
+mod estimation;
 mod files;
 mod manual;
 mod matrices;
@@ -12,6 +14,7 @@ use std::path::PathBuf;
 use std::process::Output;
 
 use assert_cmd::Command;
+use walkdir::WalkDir;
 
 /// A scratch folder to run commands in. It starts with the fixtures.
 struct Folder(tempfile::TempDir);
@@ -19,11 +22,17 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("themes.jsonl", include_str!("../../../../fixtures/themes.jsonl"));
-        folder.write("spectra.csv", include_str!("../../../../fixtures/spectra.csv"));
-        folder.write("ratings.csv", include_str!("../../../../fixtures/ratings.csv"));
-        folder.write("visits.tns", include_str!("../../../../fixtures/visits.tns"));
+        folder.copy_fixtures("");
         folder
+    }
+
+    fn copy_fixtures(&self, prefix: &str) {
+        let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
+        let paths = WalkDir::new(fixtures).into_iter().map(|entry| entry.unwrap().into_path());
+        for path in paths.filter(|path| path.is_file()) {
+            let name = path.strip_prefix(fixtures).unwrap().display();
+            self.write(&format!("{prefix}{name}"), std::fs::read(&path).unwrap());
+        }
     }
 
     fn path(&self, name: &str) -> PathBuf {

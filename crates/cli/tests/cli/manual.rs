@@ -1,11 +1,9 @@
 use crate::Folder;
 
 /// What each command of a page prints.
-fn run_page(page: &str) -> Vec<String> {
+pub fn run_page(page: &str) -> Vec<String> {
     let folder = Folder::new();
-    for name in ["themes.jsonl", "spectra.csv", "ratings.csv", "visits.tns"] {
-        folder.write(&format!("fixtures/{name}"), folder.read(name));
-    }
+    folder.copy_fixtures("fixtures/");
     for name in ["posts.jsonl", "new-posts.jsonl"] {
         folder.write(name, folder.read("themes.jsonl"));
     }

@@ -7,6 +7,7 @@ mod model;
 mod output;
 mod places;
 mod support;
+mod systems;
 mod tables;
 mod tensors;
 mod triplets;

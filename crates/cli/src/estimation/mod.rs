@@ -1,0 +1,19 @@
+//! The commands that estimate the coefficients of a linear model.
+
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}
+
+/// `None` if the parts are of another family's model.
+pub fn load(
+    _parts: &rankwise_core::Parts,
+) -> anyhow::Result<Option<Box<dyn crate::factor::Saved>>> {
+    Ok(None)
+}

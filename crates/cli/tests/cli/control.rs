@@ -1,0 +1,1 @@
+//! The command that reduces a linear system.

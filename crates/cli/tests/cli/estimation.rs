@@ -1,0 +1,1 @@
+//! The commands that estimate the coefficients of a linear model.

@@ -1,0 +1,3 @@
+//! Closed forms and error bounds are met.
+
+mod sparse;

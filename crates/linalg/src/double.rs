@@ -1,0 +1,1 @@
+//! Arithmetic in twice the precision of `f64`.
