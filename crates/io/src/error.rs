@@ -108,3 +108,12 @@ pub(crate) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// A clause that offers the name nearest to a mistyped one, or nothing if none is near.
+pub(crate) fn suggestion<'a>(typed: &str, names: impl Iterator<Item = &'a str>) -> String {
+    const LEAST_LIKENESS: f64 = 0.7;
+    let folded = |text: &str| String::from_iter(text.to_lowercase().chars().take(80));
+    let scored = names.map(|name| (strsim::jaro_winkler(&folded(typed), &folded(name)), name));
+    let nearest = scored.min_by(|a, b| b.0.total_cmp(&a.0)).filter(|best| best.0 >= LEAST_LIKENESS);
+    nearest.map(|(_, name)| format!("; did you mean {}?", quoted(name))).unwrap_or_default()
+}

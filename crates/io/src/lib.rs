@@ -20,11 +20,14 @@ pub use error::{Error, Result};
 pub use format::{Format, UnknownFormat};
 pub use input::read_text;
 pub use matrix::{
-    MatrixFile, MatrixOptions, Order, PairOptions, Pairs, Values, read_matrix, read_pairs,
+    Choice, Coding, Columns, Followed, Frame, FrameStream, MatrixFile, MatrixOptions, Order,
+    PairOptions, Pairs, Schema, Values, Variable, follow_frame, read_frame, read_matrix,
+    read_pairs,
 };
 pub use model::{is_model, read_model, write_model};
 pub use output::{
-    Output, RowNames, Rows, check_outputs, check_rows, is_standard_output, write_bytes, write_rows,
+    Output, RowNames, RowWriter, Rows, check_outputs, check_rows, is_standard_output, write_bytes,
+    write_rows,
 };
 pub use system::*;
 pub use tensor::{TensorFile, TensorOptions, TensorValues, read_tensor};

@@ -3,6 +3,7 @@
 mod blocks;
 mod digits;
 mod lines;
+mod live;
 mod numbers;
 mod shared;
 mod source;
@@ -12,6 +13,7 @@ mod text;
 pub(crate) use blocks::Blocks;
 pub(crate) use digits::{leading_number, leading_whole};
 pub(crate) use lines::{LineReader, line_end, line_number, lines, pieces};
+pub(crate) use live::{Arrival, LiveLines};
 pub(crate) use numbers::Scanner;
 pub(crate) use shared::Shared;
 pub use source::read_text;

@@ -14,7 +14,7 @@ use crate::error::{Outcome, Problem, refuse};
 const MAX_BYTES: u64 = 16 << 30;
 
 const HEAD_BYTES: u64 = 8 << 10;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// Reads a whole text file, such as a list of stop words, in whatever encoding it has. It may be
 /// gzipped, and `-` is standard input.
@@ -72,7 +72,7 @@ impl Source {
         Ok(Self { rewinder, ..Self::new(Box::new(file))? })
     }
 
-    fn new(mut reader: Box<dyn Read + Send>) -> Outcome<Self> {
+    pub(super) fn new(mut reader: Box<dyn Read + Send>) -> Outcome<Self> {
         let mut head = Vec::with_capacity(HEAD_BYTES as usize);
         reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         if !head.starts_with(&GZIP_MAGIC) {

@@ -19,6 +19,11 @@ pub(crate) enum Decimal {
 }
 
 impl Decimal {
+    /// The mark that a user asked for.
+    pub fn chosen(comma: bool) -> Self {
+        if comma { Self::Comma } else { Self::Point }
+    }
+
     /// The number in a cell, which is NaN if it is missing.
     pub fn cell(self, cell: &str) -> Option<f64> {
         let cell = cell.trim();

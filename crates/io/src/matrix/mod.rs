@@ -1,8 +1,10 @@
 //! The one way in for matrices: it settles the format and checks the options.
 
 mod align;
+mod cells;
 mod file;
 mod first_row;
+mod frame;
 mod ids;
 mod numeric;
 mod pairs;
@@ -14,6 +16,10 @@ mod values;
 use std::path::{Path, PathBuf};
 
 pub use file::MatrixFile;
+pub use frame::{
+    Choice, Coding, Columns, Followed, Frame, FrameStream, Schema, Variable, follow_frame,
+    read_frame,
+};
 pub use pairs::{PairOptions, Pairs, read_pairs};
 pub use values::{Order, Values};
 pub(crate) use values::{room_for, zeros};
@@ -70,9 +76,13 @@ pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<MatrixFile> {
 
 fn open(path: &Path, options: &MatrixOptions) -> Outcome<(Format, Source)> {
     let source = Source::open(path)?;
+    Ok((settle_format(path, &source, options)?, source))
+}
+
+fn settle_format(path: &Path, source: &Source, options: &MatrixOptions) -> Outcome<Format> {
     let format = match options.format {
         Some(format) => format,
-        None => recognise(path, &source, options)?,
+        None => recognise(path, source, options)?,
     };
     let cells = format.is_table() || format == Format::Triplets;
     const CELLS: &str = "tables and triplets";
@@ -87,7 +97,7 @@ fn open(path: &Path, options: &MatrixOptions) -> Outcome<(Format, Source)> {
             return Err(format.refusal_of(option, formats));
         }
     }
-    Ok((format, source))
+    Ok(format)
 }
 
 fn recognise(path: &Path, source: &Source, options: &MatrixOptions) -> Outcome<Format> {

@@ -2,51 +2,20 @@
 
 use rustc_hash::FxHashSet;
 
-use super::file::TablePlaces;
+use super::cells::{Block, Cells};
 use super::first_row::is_header;
 use super::roles::{Role, roles};
 use super::triplets::read_triplets;
-use super::{MatrixFile, MatrixOptions, Order, Values};
+use super::{MatrixFile, MatrixOptions, Values};
 use crate::Format;
 use crate::error::{Outcome, counted, quoted, refuse};
-use crate::input::Decimal;
-use crate::table::{Grid, GridText, LineMap, tidy};
+use crate::table::{Grid, GridText};
 
 const TRIPLETS_HINT: &str =
     "if each row is a row id, a column id and a value, give --format triplets";
 
 /// How many rows are searched for the pattern of triplets, and how few cannot show it.
 const TRIPLET_ROWS: std::ops::RangeInclusive<usize> = 4..=1 << 16;
-
-/// Some rows of a table.
-#[derive(Default)]
-struct Block {
-    values: Vec<f64>,
-    names: Vec<String>,
-    /// For each column up to the last that has any, the number of its blank cells.
-    blanks: Vec<usize>,
-}
-
-impl Block {
-    fn append(&mut self, mut later: Self) -> Outcome<()> {
-        let more = later.values.len();
-        if self.values.try_reserve(more).or_else(|_| self.values.try_reserve_exact(more)).is_err() {
-            refuse!(
-                "the table cannot fit in memory: it has more than {} numbers",
-                self.values.len()
-            );
-        }
-        self.values.append(&mut later.values);
-        self.names.append(&mut later.names);
-        (0..).zip(later.blanks).for_each(|(column, count)| self.add_blanks(column, count));
-        Ok(())
-    }
-
-    fn add_blanks(&mut self, column: usize, count: usize) {
-        self.blanks.resize(self.blanks.len().max(column + 1), 0);
-        self.blanks[column] += count;
-    }
-}
 
 /// A table or, if the options prefer them and it looks like them, triplets.
 pub(super) fn read_cells(
@@ -89,8 +58,18 @@ fn read_table(
     let roles = roles(&grid, options, notes)?;
     let mut columns: Vec<_> =
         (0..grid.width).filter(|&column| roles[column] == Role::Values).collect();
-    let read =
-        |decimal, notes: &mut _| read_rows(&grid, &roles, decimal, options.keep_empty_rows, notes);
+    let label = roles.iter().position(|&role| role == Role::Names);
+    let cells = Cells::new(roles);
+    let read = |decimal, notes: &mut _| {
+        let mut all = Block::default();
+        let lines = grid.parse(
+            options.keep_empty_rows,
+            notes,
+            |block, column, cursor| cells.read(&grid, decimal, block, column, cursor),
+            |block| all.append(block),
+        )?;
+        Ok((all, lines))
+    };
     let (mut table, lines) = grid
         .with_decimal(options.decimal_comma, &columns, notes, read)
         .map_err(|mut problem| {
@@ -100,10 +79,8 @@ fn read_table(
             }
             problem
         })?;
-    let rows = lines.rows();
     drop_blank_columns(&grid, &mut table, &mut columns, options.keep_empty_rows, notes)?;
 
-    let name_column = roles.iter().position(|&role| role == Role::Names);
     if options.format.is_none() && looks_like_triplets(&table, columns.len()) {
         *suspected = !table.values.iter().any(|value| value.is_nan());
         notes.push(format!(
@@ -111,69 +88,17 @@ fn read_table(
             counted(columns.len(), "column")
         ));
     }
-    if let Some(last) = table.names.last().filter(|name| {
-        ["total", "totals", "sum"].iter().any(|word| name.eq_ignore_ascii_case(word))
-    }) {
-        notes.push(format!(
-            "the last row, {}, was read as data; delete it if it sums the others",
-            quoted(last)
-        ));
-    }
-    let values = Values::Dense {
-        rows,
-        columns: columns.len(),
-        order: Order::RowMajor,
-        values: table.values,
-    };
-    let mut file = MatrixFile::new(values, format);
-    file.names.rows = name_column.map(|_| table.names);
-    file.names.columns = grid
-        .header
-        .is_some()
-        .then(|| columns.iter().map(|&column| grid.name(column).into()).collect());
-    let named =
-        name_column.filter(|&column| grid.header.is_some() && !grid.is_unnamed_index(column));
-    file.row_header = named.map(|column| grid.name(column).into());
-    file.origin.table = Some(TablePlaces { lines, columns });
+    let file = table.into_file(&grid, format, lines, columns, label);
+    notes.extend(note_of_totals(&file));
     Ok(file)
 }
 
-fn read_rows(
-    grid: &Grid,
-    roles: &[Role],
-    decimal: Decimal,
-    keep_empty_rows: bool,
-    notes: &mut Vec<String>,
-) -> Outcome<(Block, LineMap)> {
-    // For each column, how many columns of values follow it without a break.
-    let mut runs = vec![0; roles.len()];
-    for column in (1..roles.len()).rev().filter(|&column| roles[column] == Role::Values) {
-        runs[column - 1] = runs[column] + 1;
-    }
-    let mut all = Block::default();
-    let lines = grid.parse(
-        keep_empty_rows,
-        notes,
-        |block: &mut Block, column, cursor| {
-            let mut plain = 0;
-            match roles[column] {
-                Role::Values => {
-                    plain = cursor.leading_numbers(runs[column], decimal.mark(), &mut block.values);
-                    let number = grid.number(cursor, column + plain, decimal)?;
-                    block.values.push(number.unwrap_or(f64::NAN));
-                    if number.is_none() {
-                        block.add_blanks(column + plain, 1);
-                    }
-                }
-                Role::Names => block.names.push(tidy(&cursor.cell()?).into()),
-                Role::Skipped => drop(cursor.cell()?),
-            }
-            Ok(plain + 1)
-        },
-        |block| all.append(block),
-    )?;
-    all.values.shrink_to_fit();
-    Ok((all, lines))
+/// The doubt about a last row that has the name of a total.
+pub(super) fn note_of_totals(file: &MatrixFile) -> Option<String> {
+    let last = file.names.rows.as_ref()?.last()?;
+    ["total", "totals", "sum"].iter().any(|word| last.eq_ignore_ascii_case(word)).then(|| {
+        format!("the last row, {}, was read as data; delete it if it sums the others", quoted(last))
+    })
 }
 
 /// Drops the columns that have neither a name nor a cell filled. Between the columns of a table

@@ -62,7 +62,7 @@ fn read(path: &Path, options: &PairOptions, notes: &mut Vec<String>) -> Outcome<
     }
     let text = GridText::read(Source::open(path)?, format == Format::Xlsx, notes)?;
     let grid = text.grid(options.header, notes, |first, notes| is_header(first, options, notes))?;
-    let columns = grid.columns(options.skip_columns, &mut Vec::new())?;
+    let columns = grid.heading().unskipped(options.skip_columns, &mut Vec::new())?;
     let fields =
         match options.find_headers(columns.iter().map(|&column| (column, grid.name(column)))) {
             Some(ids) => Fields::around(ids, &grid, columns, notes),

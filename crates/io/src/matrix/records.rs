@@ -33,7 +33,7 @@ impl Fields {
         least: usize,
         notes: &mut Vec<String>,
     ) -> Outcome<Self> {
-        let mut columns = grid.columns(skipped, notes)?;
+        let mut columns = grid.heading().unskipped(skipped, notes)?;
         let last = columns.last().copied();
         columns.retain(|&column| !grid.seems_blank(column));
         // pandas leaves both ids unnamed when it stacks a table.
@@ -155,7 +155,7 @@ impl Fields {
 
 /// The digits of a whole number that went through floating point, as `7.0` from pandas or
 /// `7.000000000000000000e+00` from `numpy.savetxt`. `7.000` may be seven thousand, and is left alone.
-fn whole_float(id: &str) -> Option<String> {
+pub(super) fn whole_float(id: &str) -> Option<String> {
     const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     let (_, fraction) = id.split_once('.')?;
     let is_printed = fraction == "0" || fraction == "000000" || fraction.contains("e+");

@@ -25,7 +25,7 @@ pub(super) fn roles(
     options: &MatrixOptions,
     notes: &mut Vec<String>,
 ) -> Outcome<Vec<Role>> {
-    let columns = grid.columns(&options.skip_columns, notes)?;
+    let columns = grid.heading().unskipped(&options.skip_columns, notes)?;
     let folded = |name: &str| name.trim().to_lowercase();
     let wanted: HashSet<_> = options.wanted_columns.iter().map(|name| folded(name)).collect();
     let is_wanted = |column| !options.transpose && wanted.contains(&folded(grid.name(column)));
@@ -55,7 +55,7 @@ pub(super) fn roles(
     Ok(roles)
 }
 
-fn names_rows(grid: &Grid, column: usize, notes: &mut Vec<String>) -> bool {
+pub(super) fn names_rows(grid: &Grid, column: usize, notes: &mut Vec<String>) -> bool {
     let (numbers, texts) = grid.tally(column);
     let mut taken = |why: &str| {
         let column = grid.describe(column);
@@ -66,8 +66,7 @@ fn names_rows(grid: &Grid, column: usize, notes: &mut Vec<String>) -> bool {
     if grid.is_unnamed_index(column) {
         return true;
     } else if texts > numbers {
-        let measures =
-            grid.column(column).filter(|cell| is_quantity(cell) && cell.contains(MEASURE_MARKS));
+        let measures = grid.column(column).filter(|cell| is_measure(cell));
         if 2 * measures.count() > texts {
             return false;
         }
@@ -106,7 +105,12 @@ pub(super) fn counts_from(grid: &Grid, column: usize, start: usize) -> bool {
 }
 
 /// Whether a cell is a number, perhaps with a unit or a sign of currency. A date is not.
-fn is_quantity(cell: &str) -> bool {
+pub(super) fn is_quantity(cell: &str) -> bool {
     let bare = cell.trim_matches(|c: char| !c.is_ascii_digit());
     starts_like_number(cell) && Kind::of(bare).number().is_some()
+}
+
+/// Whether a cell is a quantity that cannot be a name.
+pub(super) fn is_measure(cell: &str) -> bool {
+    is_quantity(cell) && cell.contains(MEASURE_MARKS)
 }

@@ -53,6 +53,13 @@ impl RowFormat {
             _ => refuse!("the name must end in .csv or .npy"),
         }
     }
+
+    pub fn write_body(&self, out: &mut dyn Write, rows: &Rows) -> io::Result<()> {
+        match self {
+            Self::Csv => stream(out, rows, |first, values| csv_rows(rows, first, values).into()),
+            Self::Npy => stream(out, rows, |_, values| number_bytes(values)),
+        }
+    }
 }
 
 /// Writes rows as `.csv`, or their values alone as `.npy`, in the manner of
@@ -80,26 +87,32 @@ fn check_shape(count: usize, columns: usize) -> Outcome<()> {
     Ok(())
 }
 
+impl Rows<'_> {
+    pub(super) fn check(&self) -> Outcome<()> {
+        let count = self.count;
+        check_shape(count, self.columns.len())?;
+        if self.columns.is_empty() {
+            refuse!("the result has no columns");
+        }
+        if let Some(RowNames { names, .. }) = self.names.iter().find(|own| own.names.len() != count)
+        {
+            refuse!("{} names do not fit {count} rows", names.len());
+        }
+        Ok(())
+    }
+}
+
 fn write(path: &Path, rows: &Rows) -> Outcome<()> {
-    let (count, width) = (rows.count, rows.columns.len());
-    check_shape(count, width)?;
-    if width == 0 {
-        refuse!("the result has no columns");
-    }
-    if let Some(RowNames { names, .. }) = rows.names.iter().find(|own| own.names.len() != count) {
-        refuse!("{} names do not fit {count} rows", names.len());
-    }
+    rows.check()?;
     let target = Target::of(path)?;
-    match RowFormat::of(path, &target)? {
-        RowFormat::Csv => target.write(|out| {
-            out.write_all(csv_header(rows).as_bytes())?;
-            stream(out, rows, |first, values| csv_rows(rows, first, values).into_bytes())
-        }),
-        RowFormat::Npy => target.write(|out| {
-            write_number_header(&mut *out, &[count, width])?;
-            stream(out, rows, |_, values| number_bytes(values))
-        }),
-    }
+    let format = RowFormat::of(path, &target)?;
+    target.write(|out| {
+        match format {
+            RowFormat::Csv => out.write_all(csv_header(rows).as_bytes())?,
+            RowFormat::Npy => write_number_header(&mut *out, &[rows.count, rows.columns.len()])?,
+        }
+        format.write_body(out, rows)
+    })
 }
 
 /// Fills and encodes runs of rows in parallel, while the batch before them is written. `encode` is
@@ -129,7 +142,7 @@ fn stream(
     write(ready)
 }
 
-fn csv_header(rows: &Rows) -> String {
+pub(super) fn csv_header(rows: &Rows) -> String {
     let mut header = String::new();
     let names = rows.names.iter().map(|names| names.header);
     names

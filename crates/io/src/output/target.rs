@@ -22,7 +22,7 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn is_standard_output(path: &Path) -> bool {
     // Opening a named pipe to ask would wait for a writer, so this goes by names alone.
     let target = |path: &Path| path.canonicalize().ok();
-    let known = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new);
+    let known = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", "-"].map(Path::new);
     known.contains(&path) || target(path).is_some_and(|file| Some(file) == target(known[0]))
 }
 
@@ -37,7 +37,7 @@ pub(crate) enum Target {
 impl Target {
     pub fn of(path: &Path) -> Outcome<Self> {
         if is_stdin(path) {
-            refuse!("\"-\" is not an output; name a file");
+            return Ok(Self::Stream(path.into()));
         }
         if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
             refuse!("this is a folder; name a file in it");
@@ -83,21 +83,29 @@ impl Target {
                 fill(&mut file)?;
                 file.commit()
             }),
-            // Opened anew, a redirected file would have an offset of its own, and the shell's next
-            // command would write over the result.
-            Self::Stream(path) if is_standard_output(path) => {
-                let mut out = io::stdout();
-                fill(&mut out).and_then(|()| out.flush())
-            }
             Self::Stream(path) => {
-                OpenOptions::new().append(true).open(path).and_then(|mut file| fill(&mut file))
+                open_stream(path).and_then(|mut out| fill(&mut out).and_then(|()| out.flush()))
             }
         };
-        match written {
-            // A reader such as `head` may stop when it has seen enough.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => written.map_err(unwritable),
-        }
+        delivered(written).map(drop)
+    }
+}
+
+pub(super) fn open_stream(path: &Path) -> io::Result<Box<dyn Write + Send>> {
+    // Opened anew, a redirected file would have an offset of its own, and the shell's next command
+    // would write over the result.
+    Ok(if is_standard_output(path) {
+        Box::new(io::stdout())
+    } else {
+        Box::new(OpenOptions::new().append(true).open(path)?)
+    })
+}
+
+/// Whether all was read. A reader such as `head` may stop when it has seen enough.
+pub(super) fn delivered(written: io::Result<()>) -> Outcome<bool> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).map_err(unwritable),
     }
 }
 

@@ -5,53 +5,13 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::cursor::BLANKS;
-use super::{Cursor, Grid};
+use super::tally::Account;
+use super::{Cursor, Grid, LineMap, Tally};
 use crate::error::{Outcome, Problem, counted, refuse};
 use crate::input::pieces;
 
 /// How many pieces are parsed while the ones before them are merged.
 const BATCH_PIECES: usize = 32;
-
-/// The line on which each row starts.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LineMap {
-    /// The row and line of each row that is not on the line after the one before it.
-    jumps: Vec<(usize, usize)>,
-    rows: usize,
-}
-
-impl LineMap {
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
-    pub fn line(&self, row: usize) -> usize {
-        let jumps = &self.jumps[..self.jumps.partition_point(|&(first, _)| first <= row)];
-        jumps.last().map_or(0, |&(first, line)| line + row - first)
-    }
-
-    #[inline]
-    fn push(&mut self, line: usize) {
-        if self.jumps.last().is_none_or(|&(first, start)| start + self.rows - first != line) {
-            self.jumps.push((self.rows, line));
-        }
-        self.rows += 1;
-    }
-
-    fn append(&mut self, later: &Self, first_line: usize) {
-        let jumps = later.jumps.iter().map(|&(row, line)| (self.rows + row, first_line + line));
-        self.jumps.extend(jumps);
-        self.rows += later.rows;
-    }
-}
-
-/// What became of some lines.
-#[derive(Default)]
-struct Account {
-    rows: LineMap,
-    empty: LineMap,
-    comments: LineMap,
-}
 
 /// The rows that start in one piece of the text. Lines count from 0 at its start.
 struct Parsed<'a, Data> {
@@ -92,7 +52,7 @@ impl Grid<'_> {
         read_cells: impl Fn(&mut Data, usize, &mut Cursor) -> Outcome<usize> + Sync,
         mut merge: impl FnMut(Data) -> Outcome<()> + Send,
     ) -> Outcome<LineMap> {
-        let (mut all, mut line, mut ready) = (Account::default(), self.body.line, Vec::new());
+        let (mut tally, mut ready) = (self.tally_rows(keep_empty_rows), Vec::new());
         let mut own_notes = Vec::new();
         self.for_each_block(&mut own_notes, |text| {
             let parse =
@@ -110,39 +70,36 @@ impl Grid<'_> {
                 for (start, end, parsed) in parsed {
                     // A piece that began inside quotes was misread.
                     let parsed = if start == position { parsed } else { parse(position, end) };
-                    let shift = |problem: Problem| Problem {
-                        line: problem.line.map(|own| line + own),
-                        ..problem
-                    };
-                    let Parsed { data, account, end } = parsed.map_err(shift)?;
-                    all.rows.append(&account.rows, line);
-                    all.empty.append(&account.empty, line);
-                    all.comments.append(&account.comments, line);
-                    (position, line) = (text.len() - end.rest.len(), line + end.line);
+                    let Parsed { data, account, end } = parsed.map_err(|own| shift(own, &tally))?;
+                    tally.append(&account, end.line);
+                    position = text.len() - end.rest.len();
                     ready.push(data);
                 }
             }
             Ok(true)
         })?;
         ready.into_iter().try_for_each(merge)?;
-        if all.rows.rows == 0 {
-            refuse!("it has a header, but no rows below it");
-        }
+        tally.close(&mut own_notes)?;
         notes.append(&mut own_notes);
-        let fate = if keep_empty_rows {
-            "with too few cells and none filled"
-        } else {
-            "with no cell filled"
-        };
-        for (lines, noun, kind) in
-            [(all.empty, "row", fate), (all.comments, "comment", "among the rows")]
-        {
-            if lines.rows > 0 {
-                let (count, first) = (counted(lines.rows, noun), lines.line(0));
-                notes.push(format!("skipped {count} {kind}, starting at line {first}"));
-            }
-        }
-        Ok(all.rows)
+        Ok(tally.take_rows())
+    }
+
+    /// The account of the table before its first row.
+    pub fn tally_rows(&self, keep_empty_rows: bool) -> Tally {
+        Tally::new(self.body.line, keep_empty_rows)
+    }
+
+    /// Reads one line as [`parse`](Self::parse) would.
+    pub fn parse_line<Data: Default>(
+        &self,
+        line: &str,
+        tally: &mut Tally,
+        read_cells: impl Fn(&mut Data, usize, &mut Cursor) -> Outcome<usize>,
+    ) -> Outcome<Data> {
+        let parsed = self.parse_piece(line, 0..line.len(), false, &read_cells);
+        let Parsed { data, account, .. } = parsed.map_err(|own| shift(own, tally))?;
+        tally.append(&account, 1);
+        Ok(data)
     }
 
     fn parse_piece<'a, Data: Default>(
@@ -228,6 +185,11 @@ impl Grid<'_> {
             Err(broken) => broken,
         }
     }
+}
+
+/// A problem in a piece, on its line of the table.
+fn shift(problem: Problem, tally: &Tally) -> Problem {
+    Problem { line: problem.line.map(|own| tally.line() + own), ..problem }
 }
 
 /// The number of cells on this line, if none is filled. A blank line has none.

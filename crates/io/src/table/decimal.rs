@@ -26,15 +26,13 @@ impl Grid<'_> {
         read: impl Fn(Decimal, &mut Vec<String>) -> Outcome<T>,
     ) -> Outcome<T> {
         if let Some(comma) = decimal_comma {
-            return read(if comma { Decimal::Comma } else { Decimal::Point }, notes);
+            return read(Decimal::chosen(comma), notes);
         }
         let problem = match read(Decimal::Plain, notes) {
             Ok(result) => {
                 let mut found = Evidence::None;
                 found.weigh(columns, self.sample.iter().cloned());
-                if let (Evidence::Ambiguous { line, cell }, b';') = (found, self.body.delimiter) {
-                    notes.push(guess(Decimal::Point, line, &cell));
-                }
+                self.conclude(found, notes)?;
                 return Ok(result);
             }
             Err(problem) => problem,
@@ -52,23 +50,49 @@ impl Grid<'_> {
             line = cursor.line;
             Ok(!matches!(found, Evidence::Decisive(_)))
         })?;
-        match found {
-            Evidence::Decisive(decimal) => read(decimal, notes),
-            Evidence::Ambiguous { line, cell } if cell.contains(',') => {
-                let decimal = match self.body.delimiter {
-                    b',' => Decimal::Point,
-                    b';' => Decimal::Comma,
-                    _ => refuse!(line =>
-                        "the comma in {} may mark decimals or thousands; give --decimal comma or \
-                         --decimal point",
-                        quoted(&cell)
-                    ),
-                };
-                notes.push(guess(decimal, line, &cell));
-                read(decimal, notes)
-            }
-            _ => Err(problem),
+        if matches!(&found, Evidence::Ambiguous { cell, .. } if !cell.contains(',')) {
+            return Err(problem);
         }
+        read(self.conclude(found, notes)?.ok_or(problem)?, notes)
+    }
+
+    /// The decimal mark of these columns, if this line shows it.
+    pub fn decimal_of(
+        &self,
+        text: &str,
+        line: usize,
+        columns: &[usize],
+        notes: &mut Vec<String>,
+    ) -> Outcome<Option<Decimal>> {
+        let (cursor, mut found) = (Cursor { rest: text, line, ..self.body }, Evidence::None);
+        if text
+            .bytes()
+            .any(|byte| b".,".contains(&byte) && byte != cursor.delimiter || byte == b'"')
+            && !cursor.at_comment()
+        {
+            found.weigh(columns, cursor.flatten());
+        }
+        self.conclude(found, notes)
+    }
+
+    fn conclude(&self, found: Evidence, notes: &mut Vec<String>) -> Outcome<Option<Decimal>> {
+        let (line, cell) = match found {
+            Evidence::Decisive(decimal) => return Ok(Some(decimal)),
+            Evidence::Ambiguous { line, cell } => (line, cell),
+            Evidence::None => return Ok(None),
+        };
+        let decimal = match (cell.contains(','), self.body.delimiter) {
+            (true, b',') | (false, b';') => Decimal::Point,
+            (true, b';') => Decimal::Comma,
+            (false, _) => return Ok(Some(Decimal::Point)),
+            (true, _) => refuse!(line =>
+                "the comma in {} may mark decimals or thousands; give --decimal comma or \
+                 --decimal point",
+                quoted(&cell)
+            ),
+        };
+        notes.push(guess(decimal, line, &cell));
+        Ok(Some(decimal))
     }
 
     /// Reads the cell of a column as a number, which is NaN if it is missing. A blank has none.

@@ -9,7 +9,7 @@ const DELIMITERS: [u8; 4] = *b"\t;|,";
 
 /// A sample of very long rows ends here, once it has a few.
 const SAMPLE_BYTES: usize = 64 << 10;
-pub(super) const FEW_ROWS: usize = 8;
+pub(crate) const FEW_ROWS: usize = 8;
 
 /// The first rows that have a cell filled.
 pub(super) struct Sample<'a> {

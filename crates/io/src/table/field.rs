@@ -3,9 +3,9 @@ use crate::error::{Outcome, Problem, listed, quoted, refuse};
 /// A column or JSON field as the user asks for it: by name, or by number from 1.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Field<'a> {
-    name: &'a str,
+    pub(super) name: &'a str,
     /// The option that asks for it.
-    option: &'static str,
+    pub(super) option: &'static str,
 }
 
 impl<'a> Field<'a> {

@@ -3,8 +3,8 @@
 use super::cursor::BLANKS;
 use super::dialect::Sample;
 use super::outline::Outline;
-use super::{Cursor, Field, FirstRow, GridText, Row};
-use crate::error::{Outcome, counted, quoted, refuse};
+use super::{Cursor, FirstRow, GridText, Heading, Row};
+use crate::error::{Outcome, counted, refuse};
 use crate::input::{Kind, lines};
 use crate::output::unguarded;
 
@@ -97,18 +97,26 @@ pub(crate) struct Grid<'a> {
     pub(super) text: &'a GridText,
 }
 
-impl Grid<'_> {
-    /// A column's header, which is blank if it has none.
-    pub fn name(&self, column: usize) -> &str {
-        self.header.as_ref().map_or("", |header| &header[column])
+impl<'a> Grid<'a> {
+    /// Parts the grid from its rows, to read them and those that follow line by line.
+    pub fn detach(self) -> (Grid<'static>, &'a str) {
+        static NO_TEXT: GridText = GridText::from_lines(String::new());
+        let Self { header, sample, width, required, reference, body, .. } = self;
+        let sample = sample.into_iter().map(Row::into_owned).collect();
+        let (rest, body) = (body.rest, Cursor { rest: "", ..body });
+        (Grid { header, sample, width, required, reference, body, text: &NO_TEXT }, rest)
     }
 
-    /// A column as messages call it.
+    pub fn heading(&self) -> Heading<'_> {
+        Heading { header: self.header.as_deref(), width: self.width }
+    }
+
+    pub fn name(&self, column: usize) -> &str {
+        self.heading().name(column)
+    }
+
     pub fn describe(&self, column: usize) -> String {
-        match self.name(column) {
-            "" => format!("column {}", column + 1),
-            name => format!("column {} ({})", column + 1, quoted(name)),
-        }
+        self.heading().describe(column)
     }
 
     /// The sampled cells of a column.
@@ -127,34 +135,7 @@ impl Grid<'_> {
 
     /// Whether a column has the header that pandas and R give their index.
     pub fn is_unnamed_index(&self, column: usize) -> bool {
-        self.header.is_some() && matches!(self.name(column), "" | "Unnamed: 0")
-    }
-
-    /// The columns that are not to be skipped.
-    pub fn columns(&self, skipped: &[String], notes: &mut Vec<String>) -> Outcome<Vec<usize>> {
-        let mut kept = vec![true; self.width];
-        for name in skipped {
-            let field = Field::new(name, "--skip");
-            let names = (0..self.width).map(|column| (column, self.name(column)));
-            let names = names.filter(|(_, name)| !name.is_empty());
-            let column = match field.position().filter(|&column| column < self.width) {
-                Some(column) => {
-                    if names.clone().any(|(other, name)| other != column && field.is(name)) {
-                        let skipped = self.describe(column);
-                        notes.push(format!("--skip {name} counts from 1, so it skips {skipped}"));
-                    }
-                    column
-                }
-                None if self.header.is_none() => refuse!(
-                    "there is no column {}: with no header, --skip takes a number from 1 to {}",
-                    quoted(name),
-                    self.width
-                ),
-                None => field.find(names.clone())?.ok_or_else(|| field.missing(names))?,
-            };
-            kept[column] = false;
-        }
-        Ok((0..self.width).filter(|&column| kept[column]).collect())
+        self.header.is_some() && self.heading().title(column).is_none()
     }
 
     /// Whether a column is blank in the header and in the sample.

@@ -17,6 +17,10 @@ pub(crate) struct GridText {
 }
 
 impl GridText {
+    pub const fn from_lines(head: String) -> Self {
+        Self { head, rest: None, tabbed: false }
+    }
+
     pub fn read(
         mut source: Source,
         must_be_workbook: bool,

@@ -21,6 +21,11 @@ impl<'a> Row<'a> {
         }
     }
 
+    pub fn into_owned(self) -> Row<'static> {
+        let cells = self.cells.into_iter().map(|(column, cell)| (column, cell.into_owned().into()));
+        Row { line: self.line, width: self.width, cells: cells.collect() }
+    }
+
     /// The text in a column, which may be empty.
     pub fn cell(&self, column: usize) -> &str {
         let found = self.cells.binary_search_by_key(&column, |(own, _)| *own);

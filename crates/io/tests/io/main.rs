@@ -3,6 +3,7 @@
 mod arrays;
 mod counts;
 mod documents;
+mod frames;
 mod model;
 mod output;
 mod places;
