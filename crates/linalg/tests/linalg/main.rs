@@ -2,6 +2,7 @@
 
 mod descent;
 mod eigen;
+mod factorizations;
 mod measures;
 mod nnls;
 mod products;

@@ -1,0 +1,185 @@
+//! A linear system in state-space form.
+
+use rankwise_core::{Error, Part, Parts, Persist, Result};
+use rankwise_linalg::stored::matrix_part;
+use rankwise_linalg::{Mat, MatRef, c64};
+
+/// How time passes in a system.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Time {
+    /// dx/dt = Ax + Bu.
+    Continuous,
+    /// x\[k + 1\] = Ax\[k\] + Bu\[k\], with this time between samples.
+    Discrete(f64),
+}
+
+impl Time {
+    /// The time between samples, if time is discrete.
+    pub fn sample_time(self) -> Option<f64> {
+        match self {
+            Self::Continuous => None,
+            Self::Discrete(dt) => Some(dt),
+        }
+    }
+
+    /// Refuses a sample time that is not positive and finite.
+    pub(crate) fn check(self) -> Result<()> {
+        match self {
+            Self::Discrete(dt) if !(dt > 0.0 && dt.is_finite()) => {
+                Err(Error::parameter("the sample time", dt, "finite and above 0"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The point of the stability boundary, iω or exp(iω·dt), that stands for an angular frequency.
+    pub(crate) fn point(self, frequency: f64) -> c64 {
+        match self {
+            Self::Continuous => c64::new(0.0, frequency),
+            Self::Discrete(dt) => c64::cis(frequency * dt),
+        }
+    }
+}
+
+/// A linear, time-invariant system with n states, m inputs and p outputs: Ax + Bu is the derivative
+/// or the next value of the state x, and y = Cx + Du is the output.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StateSpace {
+    pub(crate) a: Mat<f64>,
+    pub(crate) b: Mat<f64>,
+    pub(crate) c: Mat<f64>,
+    pub(crate) d: Mat<f64>,
+    pub(crate) time: Time,
+}
+
+impl StateSpace {
+    /// The system with these finite matrices, of sizes n × n, n × m, p × n and p × m. It needs an
+    /// input and an output, but may have no state.
+    pub fn new(a: Mat<f64>, b: Mat<f64>, c: Mat<f64>, d: Mat<f64>, time: Time) -> Result<Self> {
+        check_sizes(a.shape(), b.shape(), c.shape(), d.shape())?;
+        time.check()?;
+        for (name, matrix) in [("A", &a), ("B", &b), ("C", &c), ("D", &d)] {
+            check_finite(name, matrix.as_ref())?;
+        }
+        Ok(Self { a, b, c, d, time })
+    }
+
+    /// The state matrix.
+    pub fn a(&self) -> MatRef<'_, f64> {
+        self.a.as_ref()
+    }
+
+    /// The input matrix.
+    pub fn b(&self) -> MatRef<'_, f64> {
+        self.b.as_ref()
+    }
+
+    /// The output matrix.
+    pub fn c(&self) -> MatRef<'_, f64> {
+        self.c.as_ref()
+    }
+
+    /// The direct feedthrough.
+    pub fn d(&self) -> MatRef<'_, f64> {
+        self.d.as_ref()
+    }
+
+    /// Whether time is continuous or discrete.
+    pub fn time(&self) -> Time {
+        self.time
+    }
+
+    /// The number of states, which is the system's order.
+    pub fn states(&self) -> usize {
+        self.a.nrows()
+    }
+
+    /// The number of inputs.
+    pub fn inputs(&self) -> usize {
+        self.d.ncols()
+    }
+
+    /// The number of outputs.
+    pub fn outputs(&self) -> usize {
+        self.d.nrows()
+    }
+
+    /// The eigenvalues of A.
+    pub fn poles(&self) -> Result<Vec<c64>> {
+        let values = rankwise_linalg::general_eigen(self.a())?.values;
+        Ok(values.into_iter().map(|[re, im]| c64::new(re, im)).collect())
+    }
+
+    /// Adds the arrays `a`, `b`, `c` and `d`, and `dt`, which is 0 in continuous time.
+    pub(crate) fn add_to(&self, parts: &mut Parts) {
+        for (name, matrix) in [("a", &self.a), ("b", &self.b), ("c", &self.c), ("d", &self.d)] {
+            parts.insert(name, matrix_part(matrix.as_ref()));
+        }
+        let values = vec![self.time.sample_time().unwrap_or(0.0)];
+        parts.insert("dt", Part::Array { shape: Vec::new(), values });
+    }
+
+    /// The system that [`add_to`](Self::add_to) stored.
+    pub(crate) fn read(parts: &Parts) -> Result<Self> {
+        let matrix = |name| -> Result<_> {
+            let ([rows, columns], values) = parts.array(name)?;
+            Ok(MatRef::from_row_major_slice(values, rows, columns))
+        };
+        let (a, b, c, d) = (matrix("a")?, matrix("b")?, matrix("c")?, matrix("d")?);
+        let dt = parts.array::<0>("dt")?.1[0];
+        let time = if dt == 0.0 { Time::Continuous } else { Time::Discrete(dt) };
+        // An empty array may claim any width, so the sizes are checked before anything is copied.
+        check_sizes(a.shape(), b.shape(), c.shape(), d.shape())
+            .and_then(|()| Self::new(a.to_owned(), b.to_owned(), c.to_owned(), d.to_owned(), time))
+            .map_err(|error| Error::Model(error.to_string()))
+    }
+}
+
+impl Persist for StateSpace {
+    fn to_parts(&self) -> Parts {
+        let mut parts = Parts::new("system");
+        self.add_to(&mut parts);
+        parts
+    }
+
+    fn from_parts(parts: &Parts) -> Result<Self> {
+        parts.expect_kind("system")?;
+        Self::read(parts)
+    }
+}
+
+type Shape = (usize, usize);
+
+/// Refuses shapes of A, B, C and D that do not make up a system.
+pub(crate) fn check_sizes(a: Shape, b: Shape, c: Shape, d: Shape) -> Result<()> {
+    let (n, by) = (a.0, |(rows, columns): Shape| format!("{rows} × {columns}"));
+    let hint = |transposed: bool| if transposed { "; it may be transposed" } else { "" };
+    let fault = if a.1 != n {
+        format!("A is {}, but it must be square", by(a))
+    } else if b.0 != n {
+        format!("B is {}, but A is {}, so B needs {n} rows{}", by(b), by(a), hint(b.1 == n))
+    } else if c.1 != n {
+        format!("C is {}, but A is {}, so C needs {n} columns{}", by(c), by(a), hint(c.0 == n))
+    } else if b.1 == 0 || c.0 == 0 {
+        format!("B is {} and C is {}, but a system needs an input and an output", by(b), by(c))
+    } else if d != (c.0, b.1) {
+        let (needed, hint) = (by((c.0, b.1)), hint(d == (b.1, c.0)));
+        format!("D is {}, but the rows of C and the columns of B make it {needed}{hint}", by(d))
+    } else {
+        return Ok(());
+    };
+    Err(Error::Data(fault))
+}
+
+/// Refuses a matrix that holds NaN or an infinity, and names the first.
+pub(crate) fn check_finite(name: &str, matrix: MatRef<'_, f64>) -> Result<()> {
+    if matrix.is_all_finite() {
+        return Ok(());
+    }
+    let mut places = (0..matrix.nrows()).flat_map(|i| (0..matrix.ncols()).map(move |j| (i, j)));
+    let (i, j) = places.find(|&place| !matrix[place].is_finite()).unwrap_or_default();
+    let (value, row, column) = (matrix[(i, j)], i + 1, j + 1);
+    Err(Error::Data(format!(
+        "row {row}, column {column} of {name} is {value}, not a finite number"
+    )))
+}

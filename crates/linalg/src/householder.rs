@@ -1,0 +1,58 @@
+//! Householder reflectors, one at a time and in blocks whose work is in matrix products.
+
+use faer::{Accum, ColMut, Mat, MatMut, MatRef};
+
+use crate::{multiply, product, unit_scale};
+
+/// Turns `x` into the vector v, with first entry 1, of the reflector I − τvvᵀ that sends it to βe₁.
+/// Gives τ and β.
+pub(crate) fn reflector(mut x: ColMut<'_, f64>) -> (f64, f64) {
+    let (head, tail) = (x[0], x.as_ref().get(1..).norm_l2());
+    x[0] = 1.0;
+    if tail == 0.0 {
+        return (0.0, head);
+    }
+    let length = head.hypot(tail);
+    if length < f64::MIN_POSITIVE / f64::EPSILON {
+        // Subnormal numbers have too few digits to give an orthogonal reflector.
+        let scale = unit_scale(length);
+        x[0] = head;
+        x *= scale;
+        let (tau, beta) = reflector(x);
+        return (tau, beta / scale);
+    }
+    let beta = -length.copysign(head);
+    let mut tail = x.get_mut(1..);
+    tail *= 1.0 / (head - beta);
+    ((beta - head) / beta, beta)
+}
+
+/// The product I − VTVᵀ of several reflectors, which acts on the last rows of a matrix.
+#[derive(Clone, Debug)]
+pub(crate) struct Reflectors {
+    pub v: Mat<f64>,
+    pub t: Mat<f64>,
+}
+
+impl Reflectors {
+    /// Room for `count` reflectors of this length.
+    pub fn zeros(length: usize, count: usize) -> Self {
+        Self { v: Mat::zeros(length, count), t: Mat::zeros(count, count) }
+    }
+
+    /// The first `columns` columns of the product of `blocks`, each shorter than the one before.
+    pub fn form(blocks: &[Self], rows: usize, columns: usize) -> Mat<f64> {
+        let mut q = Mat::identity(rows, columns);
+        for Self { v, t } in blocks.iter().rev() {
+            let start = rows - v.nrows();
+            reflect(q.get_mut(start.., start..), v.as_ref(), t.as_ref());
+        }
+        q
+    }
+}
+
+/// Multiplies `target` on the left by I − VTVᵀ.
+pub(crate) fn reflect(target: MatMut<'_, f64>, v: MatRef<'_, f64>, t: MatRef<'_, f64>) {
+    let weights = product(t, product(v.transpose(), target.as_ref()).as_ref());
+    multiply(target, Accum::Add, v, weights.as_ref(), -1.0);
+}
