@@ -19,6 +19,9 @@ const MAX_CELLS: usize = 4_000_000_000;
 /// A start that will be refined needs P(topic | word) only roughly.
 const ROUGH: StopRule = StopRule { max_iterations: 4, tolerance: 1e-2 };
 
+/// The most documents on which a start from triples is compared with its refinement.
+const JUDGED_DOCUMENTS: usize = 10_000;
+
 /// A word that is to define a topic.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Anchor {
@@ -172,16 +175,22 @@ impl<'a> Lda<'a> {
         }
         let Fit { model: start, report } =
             TensorStart::new(corpus, self.topics, alpha0, self.seed, self.observer)?;
-        if self.refine {
-            return self.refined(
-                corpus,
-                start.topic_given_word,
-                given,
-                start.alpha0,
-                report.warnings,
-            );
+        let moments = unrefined(start.estimate(corpus.word_totals()), corpus, report.warnings);
+        if !self.refine {
+            return Ok(moments);
         }
-        Ok(unrefined(start.estimate(corpus.word_totals()), corpus, report.warnings))
+        let limit = if self.method == Method::Pure { start.alpha0 } else { f64::INFINITY };
+        let warnings = moments.report.warnings.clone();
+        let refined = self.refined(corpus, start.topic_given_word, given, limit, warnings)?;
+        // Where topics share all their words, the passes overstate the prior and pull the topics apart.
+        // The moments have no such bias, and then predict better even the documents that were fitted.
+        let documents = corpus.lengths().len();
+        let rows = (0..documents).step_by(documents.div_ceil(JUDGED_DOCUMENTS));
+        let judged = corpus.counts().select_rows(rows);
+        // Documents that are too short to score speak for neither.
+        let [before, after] =
+            [&moments, &refined].map(|fit| fit.model.perplexity(&judged, self.seed).ok());
+        Ok(if before < after { moments } else { refined })
     }
 
     fn learn_from_pairs(&self, corpus: &Corpus<'_>, given: &[usize]) -> Result<Fit<TopicModel>> {

@@ -6,8 +6,8 @@ pub const MAX_TENSOR_TOPICS: usize = 300;
 /// The largest sum of the prior. Beyond it all documents have the same shares.
 const MAX_ALPHA0: f64 = 1e4;
 
-/// How the moments of the counts give the first topics. Refinement keeps the prior's sum within what the method
-/// assumes.
+/// How the moments of the counts give the first topics. A start from triples is kept if it predicts the
+/// documents better than its refinement.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Method {

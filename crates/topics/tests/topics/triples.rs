@@ -38,6 +38,15 @@ fn without_anchor_words_the_error_falls_as_the_root_of_the_documents() {
 }
 
 #[test]
+fn refinement_does_not_spoil_topics_that_overlap() {
+    let truth = overlapping(1.0);
+    let counts = truth.sample(20_000, 30.0, 1).counts;
+    let model = Lda::new(5).method(METHODS[1]).fit(&counts).unwrap().model;
+    let error = compare(&truth, &model).mean();
+    assert!(error < 0.06, "{error}");
+}
+
+#[test]
 fn repeated_words_are_corrected_exactly() {
     // Every document of three and of four tokens, as often as the topics (⅔, ⅓, 0) and (0, ⅓, ⅔) give it.
     let all = [[0, 0, 1], [1, 2, 2], [1, 2, 2]].into_iter().flat_map(|bag| {
