@@ -167,9 +167,11 @@ impl<'a> Lda<'a> {
         let Some(alpha0) = self.method.alpha0() else {
             return self.learn_from_pairs(corpus, given);
         };
-        if corpus.lengths().iter().filter(|&&length| length >= 3.0).count() < self.topics {
+        let reaching = |least| corpus.lengths().iter().filter(|&&length| length >= least).count();
+        // A few triples would decide alone what many pairs know better.
+        if reaching(3.0) < self.topics.max(reaching(2.0) / 10) {
             let mut fit = self.learn_from_pairs(corpus, given)?;
-            let warning = "fewer than k documents have three words, so the anchor method was used";
+            let warning = "too few documents have three words, so the anchor method was used";
             fit.report.warnings.insert(0, warning.into());
             return Ok(fit);
         }

@@ -130,3 +130,15 @@ fn awkward_corpora_give_a_model_that_can_be_stored_or_name_the_cause() {
     lines.extend(refused.map(|lda| lda.fit(&corpora[0].1).unwrap_err().to_string()));
     insta::assert_snapshot!(lines.join("\n"));
 }
+
+#[test]
+fn a_few_long_documents_among_pairs_leave_the_start_to_the_anchors() {
+    let truth = PlantedLda::new(vec![0.01; 3], 30, TopicShape::Dirichlet(0.05), 1);
+    let counts = truth.sample(5000, 2.0, 1).counts;
+    let length = |&row: &usize| counts.view().row(row).1.iter().sum::<f64>();
+    let (pairs, longer): (Vec<_>, Vec<_>) = (0..5000).partition(|row| length(row) < 3.0);
+    let counts = counts.view().select_rows(pairs.into_iter().chain(longer.into_iter().take(3)));
+    let fit = Lda::new(3).method(Method::Pure).fit(&counts).unwrap();
+    assert!(fit.report.warnings[0].contains("the anchor method was used"));
+    assert!(compare(&truth, &fit.model).mean() < 0.2);
+}
