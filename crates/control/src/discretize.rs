@@ -1,7 +1,9 @@
 //! From continuous to discrete time, and back.
 
+use std::borrow::Cow;
+
 use rankwise_core::{Error, Result};
-use rankwise_linalg::{Accum, Lu, Mat, multiply, product};
+use rankwise_linalg::{Accum, Lu, Mat, multiply, product, unit_scale};
 
 use crate::exponential::exponential;
 use crate::{StateSpace, Time};
@@ -39,14 +41,25 @@ impl StateSpace {
     /// A and B are the top blocks of exp(dt·[A B; 0 0]).
     fn hold(&self, dt: f64) -> Result<Self> {
         let (n, m) = self.b.shape();
+        let (scaled, units) = self.rescaled();
         // A large B would call for squarings that A does not need, and cost it digits.
-        let scale = rankwise_linalg::unit_scale(self.b.norm_max() * dt);
+        let scale = unit_scale(scaled.b.norm_max() * dt);
         let mut joint = Mat::zeros(n + m, n + m);
-        joint.get_mut(..n, ..n).copy_from(&self.a * dt);
-        joint.get_mut(..n, n..).copy_from(&self.b * (dt * scale));
+        joint.get_mut(..n, ..n).copy_from(&scaled.a * dt);
+        joint.get_mut(..n, n..).copy_from(&scaled.b * (dt * scale));
         let joint = exponential(joint.as_ref())?;
-        let (a, b) = (joint.get(..n, ..n).to_owned(), joint.get(..n, n..) / scale);
+        let a = Mat::from_fn(n, n, |i, j| joint[(i, j)] * (units[i] / units[j]));
+        let b = Mat::from_fn(n, m, |i, j| joint[(i, n + j)] * units[i] / scale);
         Self::new(a, b, self.c.clone(), self.d.clone(), Time::Discrete(dt))
+    }
+
+    /// A continuous system with the same Gramians and range of gains: this one, or for a discrete one
+    /// its image under z = (1 + s)/(1 − s). A quasi-triangular A stays so.
+    pub(crate) fn continuous_twin(&self) -> Result<Cow<'_, Self>> {
+        Ok(match self.time {
+            Time::Continuous => Cow::Borrowed(self),
+            _ => Cow::Owned(self.substitute([[1.0, 1.0], [-1.0, 1.0]], Time::Continuous)?),
+        })
     }
 
     /// The system whose transfer function at z is this one's at (αz + β)/(γz + δ). It fails if α/γ is

@@ -1,9 +1,17 @@
 //! Responses in frequency.
 
-use rankwise_core::Result;
-use rankwise_linalg::{Lu, Mat, c64, product};
+use rankwise_core::{Error, Result};
+use rankwise_linalg::{
+    Mat, MatMut, MatRef, c64, product, singular_values, solve_triangular_sylvester,
+    triangular_eigenvalues,
+};
+use rayon::prelude::*;
 
 use crate::StateSpace;
+use crate::triangular::Triangular;
+
+/// The number of complex vectors that share one pass over a triangular matrix.
+pub(crate) const BATCH: usize = 16;
 
 /// A system, dense or not, whose transfer function can be evaluated.
 pub trait FrequencyResponse: Sync {
@@ -18,23 +26,77 @@ impl FrequencyResponse for StateSpace {
 }
 
 impl StateSpace {
-    /// The transfer matrix C(sI − A)⁻¹B + D at each angular frequency ω.
+    /// The transfer matrix C(sI − A)⁻¹B + D at each angular frequency ω, where s is iω, or exp(iω·dt) in
+    /// discrete time. It costs O(n³) once, and O(n²·min(m, p)) for each frequency.
     pub fn frequency_response(&self, frequencies: &[f64]) -> Result<Vec<Mat<c64>>> {
-        let (n, m) = self.b.shape();
-        let at = |&frequency: &f64| {
-            let s = self.time.point(frequency);
-            let (mut joint, mut right) = (Mat::zeros(2 * n, 2 * n), Mat::zeros(2 * n, m));
-            let identity = Mat::<f64>::identity(n, n);
-            joint.get_mut(..n, ..n).copy_from(&identity * s.re - &self.a);
-            joint.get_mut(n.., n..).copy_from(&identity * s.re - &self.a);
-            joint.get_mut(..n, n..).copy_from(&identity * -s.im);
-            joint.get_mut(n.., ..n).copy_from(&identity * s.im);
-            right.get_mut(..n, ..).copy_from(&self.b);
-            let x = Lu::new(joint.as_ref())?.solve(right.as_ref());
-            let re = product(self.c(), x.get(..n, ..)) + &self.d;
-            let im = product(self.c(), x.get(n.., ..));
-            Ok(Mat::from_fn(self.outputs(), m, |i, j| c64::new(re[(i, j)], im[(i, j)])))
-        };
-        frequencies.iter().map(at).collect()
+        if let Some(frequency) = frequencies.iter().find(|frequency| !frequency.is_finite()) {
+            return Err(Error::parameter("a frequency", frequency, "finite"));
+        }
+        triangular_response(&Triangular::new(self)?.system, frequencies)
     }
+}
+
+/// The frequency response of a system whose A is quasi-triangular.
+pub(crate) fn triangular_response(
+    system: &StateSpace,
+    frequencies: &[f64],
+) -> Result<Vec<Mat<c64>>> {
+    if system.outputs() < system.inputs() {
+        let transposed = triangular_response(&system.dual(), frequencies)?;
+        return Ok(transposed.iter().map(|matrix| matrix.transpose().to_owned()).collect());
+    }
+    let batches = frequencies.par_chunks(BATCH.div_ceil(system.inputs()));
+    let batches: Vec<_> = batches.map(|batch| respond(system, batch)).collect();
+    Ok(batches.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn respond(system: &StateSpace, frequencies: &[f64]) -> Result<Vec<Mat<c64>>> {
+    let StateSpace { a, b, c, d, time } = system;
+    let m = b.ncols();
+    let points =
+        frequencies.iter().flat_map(|&frequency| std::iter::repeat_n(time.point(frequency), m));
+    let input = |i, j: usize| if j.is_multiple_of(2) { b[(i, j / 2 % m)] } else { 0.0 };
+    let mut states = Mat::from_fn(b.nrows(), 2 * m * frequencies.len(), input);
+    resolve(a.as_ref(), &Vec::from_iter(points), states.as_mut());
+    let outputs = product(c.as_ref(), states.as_ref());
+    if !outputs.is_all_finite() {
+        let poles = triangular_eigenvalues(a.as_ref());
+        let distance = |&&at: &&f64| {
+            poles.iter().map(|pole| (pole - time.point(at)).norm()).fold(f64::MAX, f64::min)
+        };
+        let nearest = frequencies.iter().min_by(|x, y| distance(x).total_cmp(&distance(y)));
+        let frequency = nearest.expect("a batch is not empty");
+        return Err(Error::Data(format!("the response is infinite at the frequency {frequency}")));
+    }
+    let matrix = |k: usize| {
+        let y = outputs.subcols(2 * m * k, 2 * m);
+        Mat::from_fn(d.nrows(), m, |i, j| c64::new(y[(i, 2 * j)] + d[(i, j)], y[(i, 2 * j + 1)]))
+    };
+    Ok((0..frequencies.len()).map(matrix).collect())
+}
+
+/// Multiplies complex vectors by (sI − T)⁻¹, each with its own point s. The columns of
+/// `vectors` are their real and imaginary parts in turn.
+pub(crate) fn resolve(t: MatRef<'_, f64>, points: &[c64], mut vectors: MatMut<'_, f64>) {
+    let mut shifts = Mat::zeros(2 * points.len(), 2 * points.len());
+    for (k, s) in (0..).step_by(2).zip(points) {
+        (shifts[(k, k)], shifts[(k, k + 1)]) = (-s.re, s.im);
+        (shifts[(k + 1, k)], shifts[(k + 1, k + 1)]) = (-s.im, -s.re);
+    }
+    vectors *= -1.0;
+    solve_triangular_sylvester(t, shifts.as_ref(), vectors);
+}
+
+/// The largest singular value of a complex matrix.
+pub(crate) fn gain(matrix: &Mat<c64>) -> Result<f64> {
+    let (rows, columns) = matrix.shape();
+    // The real matrix [X −Y; Y X] has each singular value of X + iY twice.
+    let real = Mat::from_fn(2 * rows, 2 * columns, |i, j| {
+        let value = matrix[(i / 2, j / 2)];
+        [[value.re, -value.im], [value.im, value.re]][i % 2][j % 2]
+    });
+    if rows.min(columns) == 1 {
+        return Ok(real.norm_l2() / std::f64::consts::SQRT_2);
+    }
+    Ok(singular_values(real.as_ref())?[0])
 }

@@ -89,7 +89,7 @@ impl StateSpace {
     }
 
     /// The discrete system that gives this one's samples.
-    fn sampled(&self, interval: Option<f64>) -> Result<Cow<'_, Self>> {
+    pub(crate) fn sampled(&self, interval: Option<f64>) -> Result<Cow<'_, Self>> {
         match (self.time, interval) {
             (Time::Continuous, Some(interval)) => {
                 self.discretize(interval, Discretization::ZeroOrderHold).map(Cow::Owned)

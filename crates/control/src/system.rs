@@ -2,44 +2,9 @@
 
 use rankwise_core::{Error, Part, Parts, Persist, Result};
 use rankwise_linalg::stored::matrix_part;
-use rankwise_linalg::{Mat, MatRef, c64};
+use rankwise_linalg::{Mat, MatRef};
 
-/// How time passes in a system.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Time {
-    /// dx/dt = Ax + Bu.
-    Continuous,
-    /// x\[k + 1\] = Ax\[k\] + Bu\[k\], with this time between samples.
-    Discrete(f64),
-}
-
-impl Time {
-    /// The time between samples, if time is discrete.
-    pub fn sample_time(self) -> Option<f64> {
-        match self {
-            Self::Continuous => None,
-            Self::Discrete(dt) => Some(dt),
-        }
-    }
-
-    /// Refuses a sample time that is not positive and finite.
-    pub(crate) fn check(self) -> Result<()> {
-        match self {
-            Self::Discrete(dt) if !(dt > 0.0 && dt.is_finite()) => {
-                Err(Error::parameter("the sample time", dt, "finite and above 0"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// The point of the stability boundary, iω or exp(iω·dt), that stands for an angular frequency.
-    pub(crate) fn point(self, frequency: f64) -> c64 {
-        match self {
-            Self::Continuous => c64::new(0.0, frequency),
-            Self::Discrete(dt) => c64::cis(frequency * dt),
-        }
-    }
-}
+use crate::Time;
 
 /// A linear, time-invariant system with n states, m inputs and p outputs: Ax + Bu is the derivative
 /// or the next value of the state x, and y = Cx + Du is the output.
@@ -104,10 +69,37 @@ impl StateSpace {
         self.d.nrows()
     }
 
-    /// The eigenvalues of A.
-    pub fn poles(&self) -> Result<Vec<c64>> {
-        let values = rankwise_linalg::general_eigen(self.a())?.values;
-        Ok(values.into_iter().map(|[re, im]| c64::new(re, im)).collect())
+    /// The system whose output is the sum of this one's and the `other`'s, with the states of both.
+    pub fn plus(&self, other: &Self) -> Result<Self> {
+        if self.d.shape() != other.d.shape() || self.time != other.time {
+            let fault =
+                "the two systems differ in their inputs, their outputs or their sample time";
+            return Err(Error::Data(fault.into()));
+        }
+        let (first, n) = (self.states(), self.states() + other.states());
+        let mut sum = Self { d: &self.d + &other.d, ..self.clone() };
+        sum.a.resize_with(n, n, |_, _| 0.0);
+        sum.a.get_mut(first.., first..).copy_from(&other.a);
+        sum.b.resize_with(n, self.inputs(), |i, j| other.b[(i - first, j)]);
+        sum.c.resize_with(self.outputs(), n, |i, j| other.c[(i, j - first)]);
+        Ok(sum)
+    }
+
+    /// As [`plus`](Self::plus), for the difference: the error of an approximation.
+    pub fn minus(&self, other: &Self) -> Result<Self> {
+        self.plus(&Self { c: -&other.c, d: -&other.d, ..other.clone() })
+    }
+
+    /// The system with the transposed transfer matrix. Its states are in reverse order, which keeps
+    /// a triangular A upper triangular.
+    pub(crate) fn dual(&self) -> Self {
+        Self {
+            a: self.a.transpose().reverse_rows_and_cols().to_owned(),
+            b: self.c.transpose().reverse_rows().to_owned(),
+            c: self.b.transpose().reverse_cols().to_owned(),
+            d: self.d.transpose().to_owned(),
+            time: self.time,
+        }
     }
 
     /// Adds the arrays `a`, `b`, `c` and `d`, and `dt`, which is 0 in continuous time.

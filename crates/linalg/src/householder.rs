@@ -1,8 +1,12 @@
 //! Householder reflectors, one at a time and in blocks whose work is in matrix products.
 
-use faer::{Accum, ColMut, Mat, MatMut, MatRef};
+use faer::linalg::triangular_inverse::invert_upper_triangular;
+use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
 
 use crate::{multiply, product, unit_scale};
+
+/// The number of reflectors in a block.
+pub(crate) const PANEL: usize = 32;
 
 /// Turns `x` into the vector v, with first entry 1, of the reflector I − τvvᵀ that sends it to βe₁.
 /// Gives τ and β.
@@ -38,6 +42,22 @@ impl Reflectors {
     /// Room for `count` reflectors of this length.
     pub fn zeros(length: usize, count: usize) -> Self {
         Self { v: Mat::zeros(length, count), t: Mat::zeros(count, count) }
+    }
+
+    /// From the reflectors I − τvvᵀ, one for each column of `vectors`.
+    pub fn gather(vectors: MatRef<'_, f64>, taus: &[f64]) -> Self {
+        let mut factor = product(vectors.transpose(), vectors);
+        taus.iter().enumerate().for_each(|(i, tau)| factor[(i, i)] = 1.0 / tau);
+        Self::unpack(vectors, factor.as_ref())
+    }
+
+    /// From faer's form: V below the diagonal of `vectors`, and T⁻¹ in the upper triangle of `factor`.
+    pub fn unpack(vectors: MatRef<'_, f64>, factor: MatRef<'_, f64>) -> Self {
+        let mut v = Mat::identity(vectors.nrows(), vectors.ncols());
+        v.copy_from_strict_triangular_lower(vectors);
+        let mut t = Mat::zeros(v.ncols(), v.ncols());
+        invert_upper_triangular(t.as_mut(), factor, Par::Seq);
+        Self { v, t }
     }
 
     /// The first `columns` columns of the product of `blocks`, each shorter than the one before.

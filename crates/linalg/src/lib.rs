@@ -7,7 +7,9 @@ pub mod double;
 mod eigen;
 mod general;
 mod gershgorin;
+mod graded;
 mod householder;
+mod irreducible;
 mod kronecker;
 mod krylov;
 mod lanczos;
@@ -20,6 +22,7 @@ mod operator;
 mod qr;
 mod rank;
 mod scale;
+mod schur;
 mod signs;
 pub mod simd;
 mod simplex;
@@ -39,6 +42,8 @@ pub use eigen::{Eigen, symmetric_eigen};
 pub use faer::{Accum, Mat, MatMut, MatRef, RowRef, c64, mat};
 pub use general::{GeneralEigen, general_eigen};
 pub use gershgorin::{Disc, gershgorin_discs};
+pub use graded::graded_svd;
+pub use irreducible::irreducible_blocks;
 pub use kronecker::{khatri_rao, kronecker};
 pub use lanczos::Lanczos;
 pub use lu::Lu;
@@ -49,6 +54,10 @@ pub use operator::{Operator, SymmetricOperator};
 pub use qr::Qr;
 pub use rank::{condition_number, numerical_rank, pseudo_inverse, significant_count};
 pub use scale::{scale_columns, unit_scale};
+pub use schur::{
+    Schur, diagonal_blocks, eigenvalues, middle_cut, solve_triangular_sylvester,
+    triangular_eigenvalues,
+};
 pub use simplex::project_on_simplex;
 pub use sparse::SparseOperator;
 pub use sparse_lu::*;

@@ -3,11 +3,8 @@
 
 use faer::{Accum, Mat, MatMut, MatRef};
 
-use crate::householder::{Reflectors, reflect, reflector};
+use crate::householder::{PANEL, Reflectors, reflect, reflector};
 use crate::{multiply, product};
-
-/// The number of columns that are reduced before the rest are brought up to date.
-const PANEL: usize = 32;
 
 /// A = QR for an n × d matrix of any rank, where Q has min(n, d) orthonormal columns.
 #[derive(Clone, Debug)]

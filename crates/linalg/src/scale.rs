@@ -15,10 +15,15 @@ pub fn unit_scale(magnitude: f64) -> f64 {
 
 /// The [`unit_scale`] of the largest entry, or `None` if all are zero.
 pub(crate) fn unit_scale_of(matrix: MatRef<'_, f64>) -> Result<Option<f64>> {
+    check_finite(matrix)?;
+    Ok(Some(matrix.norm_max()).filter(|&largest| largest > 0.0).map(unit_scale))
+}
+
+pub(crate) fn check_finite(matrix: MatRef<'_, f64>) -> Result<()> {
     if !matrix.is_all_finite() {
         return Err(Error::Data("the matrix holds a value that is not finite".into()));
     }
-    Ok(Some(matrix.norm_max()).filter(|&largest| largest > 0.0).map(unit_scale))
+    Ok(())
 }
 
 pub(crate) fn scaled(matrix: MatRef<'_, f64>, factor: f64) -> Mat<f64> {

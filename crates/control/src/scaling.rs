@@ -1,0 +1,115 @@
+//! Units for the states in which rounding does least harm.
+
+use rankwise_linalg::{Mat, MatRef, irreducible_blocks, unit_scale};
+
+use crate::StateSpace;
+
+/// Osborne's iteration ends once a sweep leaves more than this share of the matrix's size.
+const SETTLED: f64 = 0.999;
+
+const SWEEPS: usize = 200;
+
+impl StateSpace {
+    /// The same system with each state divided by a power of two, which loses no digit, and those powers.
+    pub(crate) fn rescaled(&self) -> (Self, Vec<f64>) {
+        let Self { a, b, c, d, time } = self;
+        let units = state_units(a.as_ref(), b.as_ref(), c.as_ref());
+        let b = Mat::from_fn(b.nrows(), b.ncols(), |i, j| b[(i, j)] / units[i]);
+        let c = Mat::from_fn(c.nrows(), c.ncols(), |i, j| c[(i, j)] * units[j]);
+        (Self { a: in_units(a.as_ref(), &units), b, c, d: d.clone(), time: *time }, units)
+    }
+}
+
+/// A square matrix with the same eigenvalues, and rows and columns of like size.
+pub(crate) fn equilibrated(a: MatRef<'_, f64>) -> Mat<f64> {
+    in_units(a, &state_units(a, a.get(.., ..0), a.get(..0, ..)))
+}
+
+fn in_units(a: MatRef<'_, f64>, units: &[f64]) -> Mat<f64> {
+    let inverses = Vec::from_iter(units.iter().map(|unit| 1.0 / unit));
+    Mat::from_fn(a.nrows(), a.ncols(), |i, j| a[(i, j)] * (units[j] * inverses[i]))
+}
+
+/// Each irreducible block of A is scaled by itself. No later step mixes two blocks, so their sizes
+/// relative to each other do not matter.
+fn state_units(a: MatRef<'_, f64>, b: MatRef<'_, f64>, c: MatRef<'_, f64>) -> Vec<f64> {
+    let mut units = vec![1.0; a.nrows()];
+    for block in irreducible_blocks(a).into_iter().filter(|block| block.len() > 1) {
+        let others = Vec::from_iter((0..a.nrows()).filter(|i| block.binary_search(i).is_err()));
+        let flows = |port: MatRef<'_, f64>, a: MatRef<'_, f64>| {
+            let from_others = |i| others.iter().map(|&j| a[(i, j)].abs()).sum::<f64>();
+            Vec::from_iter(block.iter().map(|&i| port.row(i).norm_l1() + from_others(i)))
+        };
+        let link = |i, j| if i == j { 0.0 } else { a[(block[i], block[j])].abs() };
+        let columns = Mat::from_fn(block.len(), block.len(), link);
+        let graph = Graph {
+            rows: columns.transpose().to_owned(),
+            columns,
+            diagonal: block.iter().map(|&i| a[(i, i)].abs()).sum(),
+            inflows: flows(b, a),
+            outflows: flows(c.transpose(), a.transpose()),
+        };
+        block.iter().zip(graph.units()).for_each(|(&i, unit)| units[i] = unit);
+    }
+    units
+}
+
+/// The magnitudes in an irreducible block of A.
+struct Graph {
+    /// Those off the diagonal, and their transpose.
+    columns: Mat<f64>,
+    rows: Mat<f64>,
+    /// The sum of those on it.
+    diagonal: f64,
+    /// How strongly each state is driven from outside the block, and how strongly it is seen there.
+    inflows: Vec<f64>,
+    outflows: Vec<f64>,
+}
+
+impl Graph {
+    /// Osborne's iteration makes A small, but may make B and C huge, as it does for convection. The
+    /// error in a response goes with the product of the three sizes, so the best iterate by that
+    /// measure is taken, and only if it is clearly better than no scaling.
+    fn units(&self) -> Vec<f64> {
+        let n = self.inflows.len();
+        let (mut units, mut inverses) = (vec![1.0; n], vec![1.0; n]);
+        let (mut size, harm) = self.measure(&units, &inverses);
+        let (mut best, mut least) = (units.clone(), harm - 1.0);
+        for _ in 0..SWEEPS {
+            for i in 0..n {
+                let row = dot(self.rows.col_as_slice(i), &units);
+                let unit = row.sqrt() / dot(self.columns.col_as_slice(i), &inverses).sqrt();
+                if (1e-150..1e150).contains(&unit) {
+                    (units[i], inverses[i]) = (unit, 1.0 / unit);
+                }
+            }
+            let (new_size, harm) = self.measure(&units, &inverses);
+            if harm < least {
+                (best, least) = (units.clone(), harm);
+            }
+            if new_size >= SETTLED * std::mem::replace(&mut size, new_size) {
+                break;
+            }
+        }
+        best.into_iter().map(|unit| 1.0 / unit_scale(unit * std::f64::consts::SQRT_2)).collect()
+    }
+
+    /// The size of A in these units, and the binary logarithm of its product with those of B and C.
+    fn measure(&self, units: &[f64], inverses: &[f64]) -> (f64, f64) {
+        let rows = (0..units.len()).map(|i| dot(self.rows.col_as_slice(i), units) * inverses[i]);
+        let size = self.diagonal + rows.sum::<f64>();
+        let ports = [dot(&self.inflows, inverses), dot(&self.outflows, units)];
+        let ports = if ports.contains(&0.0) { 0.0 } else { ports[0].log2() + ports[1].log2() };
+        (size, size.log2() + ports)
+    }
+}
+
+/// A dot product in four running sums, which the compiler can keep in vectors.
+pub(crate) fn dot(x: &[f64], y: &[f64]) -> f64 {
+    let ((x, x_tail), (y, y_tail)) = (x.as_chunks::<4>(), y.as_chunks::<4>());
+    let add = |sums: [f64; 4], (x, y): (&[f64; 4], &[f64; 4])| {
+        std::array::from_fn(|i| sums[i] + x[i] * y[i])
+    };
+    let tail = x_tail.iter().zip(y_tail).map(|(x, y)| x * y);
+    x.iter().zip(y).fold([0.0; 4], add).into_iter().chain(tail).sum()
+}
