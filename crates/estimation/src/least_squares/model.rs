@@ -1,0 +1,127 @@
+use rankwise_core::{Fit, Report, Result};
+use rankwise_linalg::double::Double;
+use rankwise_linalg::{Mat, MatRef, condition_number};
+
+use super::Terms;
+use super::basis::{Axis, out_of_range};
+
+/// A fitted linear model of one or several responses.
+///
+/// Its statistics follow R's `lm`. Under a ridge penalty they follow the Bayesian reading of it, as `mgcv` does:
+/// the covariance is σ² (ZᵀWZ + λI)⁻¹, and the trace of the hat matrix counts the parameters.
+///
+/// A statistic is `None` where the fit's route does not give it, or no degree of freedom is left for it. A method
+/// that takes a `response`, from 0, panics if there is no such response.
+#[derive(Clone, Debug)]
+pub struct LinearModel {
+    pub(super) terms: Terms,
+    pub(super) coefficients: Mat<f64>,
+    /// The working basis and its coefficients. Predictions made there do not cancel.
+    pub(super) axes: Vec<Axis>,
+    pub(super) working: Mat<f64>,
+    pub(super) penalty: f64,
+    pub(super) rows: usize,
+    pub(super) rank: Option<usize>,
+    /// The trace of the hat matrix.
+    pub(super) parameters: Option<f64>,
+    pub(super) log_weights: f64,
+    pub(super) lengths: Vec<Lengths>,
+    pub(super) spread: Option<Spread>,
+}
+
+/// The square roots of a response's weighted sums of squares, which themselves might overflow.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lengths {
+    pub explained: f64,
+    pub residual: f64,
+}
+
+impl Lengths {
+    /// From the sums of squares of a response that was multiplied by these `scales`.
+    pub fn from_squares(total: Double, residual: Double, scales: [f64; 2]) -> Self {
+        let length = |squares: Double| squares.sqrt().high / scales[0] / scales[1];
+        Self { explained: length(total - residual), residual: length(residual) }
+    }
+
+    pub fn total(self) -> f64 {
+        self.explained.hypot(self.residual)
+    }
+}
+
+/// Factors F of the covariance σ² FFᵀ of the coefficients.
+#[derive(Clone, Debug)]
+pub(super) struct Spread {
+    /// For the model's terms at unit length. Each row times its entry of `units` is for the term as it is.
+    pub own: Mat<f64>,
+    pub units: Vec<f64>,
+    /// For the working basis.
+    pub working: Mat<f64>,
+}
+
+impl LinearModel {
+    /// Refuses coefficients that overflowed, and adds the warnings that every route shares.
+    pub(super) fn finish(self, mut report: Report) -> Result<Fit<Self>> {
+        let overflowed = |term: &usize| self.coefficients.row(*term).iter().any(|x| !x.is_finite());
+        if let Some(term) = (0..self.coefficients.nrows()).find(overflowed) {
+            return Err(out_of_range(&self.terms, term));
+        }
+        if self.degrees_of_freedom() == Some(0.0) {
+            report.warnings.push("no degrees of freedom are left, so the fit passes through every row and its uncertainty is unknown".into());
+        } else if self.spread.is_some()
+            && self.lengths.iter().any(|lengths| lengths.residual == 0.0)
+        {
+            report.warnings.push("the fit is exact to rounding, so its standard errors are zero and its tests mean nothing".into());
+        }
+        Ok(Fit { model: self, report })
+    }
+
+    /// A row for each term and a column for each response.
+    pub fn coefficients(&self) -> MatRef<'_, f64> {
+        self.coefficients.as_ref()
+    }
+
+    /// The name of each term.
+    pub fn terms(&self) -> Vec<String> {
+        self.terms.names()
+    }
+
+    /// Whether the first term is an intercept.
+    pub fn has_intercept(&self) -> bool {
+        self.terms.intercept
+    }
+
+    /// The number of columns that it predicts from.
+    pub fn columns(&self) -> usize {
+        self.terms.columns()
+    }
+
+    /// The number of responses.
+    pub fn responses(&self) -> usize {
+        self.coefficients.ncols()
+    }
+
+    /// The number of rows of positive weight that it was fitted to.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of independent terms, the intercept among them. A ridge penalty makes all of them independent.
+    pub fn rank(&self) -> Option<usize> {
+        self.rank
+    }
+
+    /// The residual degrees of freedom: the rows less the rank, or less the trace of the hat matrix.
+    pub fn degrees_of_freedom(&self) -> Option<f64> {
+        Some((self.rows as f64 - self.parameters?).max(0.0))
+    }
+
+    /// The condition number of the weighted terms, each scaled to unit length but not centred, with the ridge
+    /// penalty if there is one. It is infinite if they are dependent, and beyond 10¹⁵ is only a sign that it is
+    /// that large. Each call takes an SVD, in O(d³) time.
+    pub fn condition_number(&self) -> Option<f64> {
+        if self.rank? < self.terms.count() {
+            return Some(f64::INFINITY);
+        }
+        condition_number(self.spread.as_ref()?.own.as_ref()).ok()
+    }
+}

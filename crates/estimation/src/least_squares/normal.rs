@@ -1,0 +1,210 @@
+//! From moments to a model: the normal equations, solved in double-double.
+
+use rankwise_core::{Fit, Report, Result};
+use rankwise_linalg::Mat;
+use rankwise_linalg::double::{Cholesky, Double};
+
+use super::basis::{Basis, Change};
+use super::data::check_rows;
+use super::dependence::{self, DEPENDENT, Subspace, relations_and_solutions};
+use super::model::{Lengths, Spread};
+use super::{LinearModel, Moments, Terms};
+
+/// The error of a Gram matrix, relative to the lengths of its columns.
+const GRAM_ERROR: f64 = 4e-30;
+
+pub(super) fn solve(moments: &Moments) -> Result<Fit<LinearModel>> {
+    check_rows(moments.rows())?;
+    let equations = Equations::new(moments)?;
+    let (count, responses) = (equations.units.len(), moments.responses());
+    let entry = |i, j| equations.penalized(i, j);
+    let factor = Cholesky::new(count + responses, &entry, &equations.floors());
+    let [relations, solutions] = relations_and_solutions(&factor, count);
+
+    let mut report = Report::direct();
+    let (relations, groups): (Vec<_>, Vec<_>) =
+        relations.into_iter().map(|x| equations.relation(x)).unzip();
+    if !groups.is_empty() {
+        let names = equations.terms.names();
+        report.warnings.push(dependence::warning(&names, factor.rank(), moments.rows(), &groups));
+    }
+    let null_space = Subspace::spanned_by(relations, count);
+
+    let (mut coefficients, mut working) =
+        (Mat::zeros(count, responses), Mat::zeros(count, responses));
+    let mut lengths = Vec::new();
+    let remainders = factor.remainders().skip(groups.len());
+    for (response, (mut solution, (_, remainder))) in
+        solutions.into_iter().zip(remainders).enumerate()
+    {
+        lengths.push(equations.lengths(response, &solution, remainder));
+        let axis = moments.basis.axes[equations.terms.columns() + response];
+        solution[0] += Double::from(axis.origin * axis.scale);
+        let mut both = equations.in_both_bases(solution);
+        null_space.remove_from(&mut both);
+        for term in 0..count {
+            coefficients[(term, response)] = both[term].high / axis.scale;
+            working[(term, response)] = both[count + term].high / axis.scale;
+        }
+    }
+    let (spread, parameters) = equations.spread(&factor, &null_space);
+    let model = LinearModel {
+        axes: moments.basis.axes[..equations.terms.columns()].to_vec(),
+        terms: equations.terms,
+        coefficients,
+        working,
+        penalty: moments.penalty,
+        rows: moments.rows(),
+        rank: Some(factor.rank()),
+        parameters: Some(parameters),
+        log_weights: moments.extent.log_weights,
+        lengths,
+        spread: Some(spread),
+    };
+    model.finish(report)
+}
+
+/// The normal equations in the working basis, and the way back to the model's own terms.
+struct Equations<'a> {
+    moments: &'a Moments,
+    terms: Terms,
+    /// The place in the Gram matrix of each term, then of each response.
+    places: Vec<usize>,
+    /// The penalty on each working coefficient.
+    penalties: Vec<Double>,
+    /// The working terms as combinations of the plain ones.
+    change: Change,
+    /// The factor by which each plain term is scaled, and its length after that.
+    units: Vec<f64>,
+    norms: Vec<f64>,
+    plain: Basis,
+}
+
+impl<'a> Equations<'a> {
+    fn new(moments: &'a Moments) -> Result<Self> {
+        let (terms, basis) = (moments.extent.prune(&moments.terms), &moments.basis);
+        let starts = moments.terms.starts();
+        let powers = terms.powers().map(|(column, power)| starts[column] + power - 1);
+        let places: Vec<_> = (0..terms.first())
+            .chain(powers)
+            .chain(moments.terms.count()..moments.gram.size())
+            .collect();
+        let mut penalties = vec![Double::ZERO; terms.count()];
+        if moments.penalty > 0.0 {
+            for (penalty, unit) in
+                penalties.iter_mut().zip(basis.units(&terms)?).skip(terms.first())
+            {
+                let unit = unit * basis.root_scale;
+                *penalty = Double::from(moments.penalty * unit * unit);
+            }
+        }
+        let plain = Basis::plain(&moments.extent, &moments.terms, moments.penalty);
+        let to_plain = Change::new(&terms, basis, &plain);
+        let square = |j| to_plain.product(j, j, |a, b| moments.gram.get(places[a], places[b])).high;
+        let norms =
+            (0..terms.count()).map(square).map(|x| if x > 0.0 { x.sqrt() } else { 1.0 }).collect();
+        let (change, units) = (Change::new(&terms, &plain, basis), plain.units(&terms)?);
+        Ok(Self { moments, terms, places, penalties, change, units, norms, plain })
+    }
+
+    fn product(&self, i: usize, j: usize) -> Double {
+        self.moments.gram.get(self.places[i], self.places[j])
+    }
+
+    fn penalized(&self, i: usize, j: usize) -> Double {
+        match self.penalties.get(i) {
+            Some(&penalty) if i == j => self.product(i, j) + penalty,
+            _ => self.product(i, j),
+        }
+    }
+
+    /// The squared distance below which each term is dependent. A column that was moved keeps the rounding errors
+    /// of its old size, so its floor rises by as much as it shrank.
+    fn floors(&self) -> Vec<f64> {
+        let starts = self.terms.starts();
+        let shrinkage = |column: usize| {
+            let (term, ratio) = (
+                starts[column],
+                self.moments.basis.axes[column].scale / self.plain.axes[column].scale,
+            );
+            let shrinkage = (self.norms[term] * ratio).powi(2) / self.product(term, term).high;
+            if self.moments.penalty == 0.0 && shrinkage.is_finite() { shrinkage } else { 1.0 }
+        };
+        let factors = self.terms.intercept.then_some(1.0).into_iter();
+        let factors = factors.chain(self.terms.powers().map(|(column, _)| shrinkage(column)));
+        factors
+            .enumerate()
+            .map(|(j, factor)| DEPENDENT.powi(2) * factor * self.penalized(j, j).high)
+            .collect()
+    }
+
+    /// Puts before working coefficients those of the model's own terms.
+    fn in_both_bases(&self, working: Vec<Double>) -> Vec<Double> {
+        let mut both = self.change.pull_back(&working);
+        both.iter_mut().zip(&self.units).for_each(|(x, &unit)| *x = *x * unit);
+        both.extend(working);
+        both
+    }
+
+    /// A vanishing combination in both bases, and the terms that take part in it.
+    fn relation(&self, working: Vec<Double>) -> (Vec<Double>, Vec<usize>) {
+        let mut both = self.in_both_bases(working);
+        let parts = Vec::from_iter(
+            (0..self.units.len()).map(|j| (both[j].high / self.units[j] * self.norms[j]).abs()),
+        );
+        let least = DEPENDENT * parts.iter().copied().fold(0.0, f64::max);
+        // In a term of tiny scale, a part that is only rounding could outweigh all the true coefficients.
+        for (x, _) in both.iter_mut().zip(&parts).filter(|&(_, &part)| part <= least) {
+            *x = Double::ZERO;
+        }
+        (both, (0..parts.len()).filter(|&j| parts[j] > 100.0 * least).collect())
+    }
+
+    /// Splits a response's sum of squares, given its working coefficients and the minimum of its objective.
+    fn lengths(&self, response: usize, solution: &[Double], minimum: Double) -> Lengths {
+        let y = solution.len() + response;
+        let penalty: Double =
+            solution.iter().zip(&self.penalties).map(|(&x, &penalty)| x * penalty * x).sum();
+        let parts =
+            solution.iter().enumerate().map(|(j, x)| x.high * self.product(j, j).high * x.high);
+        let noise = GRAM_ERROR * (self.product(y, y).high + parts.sum::<f64>());
+        let residual =
+            Some(minimum - penalty).filter(|squares| squares.high > noise).unwrap_or_default();
+        let mut total = self.product(y, y);
+        if self.terms.intercept {
+            total += -self.product(0, y) * self.product(0, y) / self.product(0, 0);
+        }
+        let basis = &self.moments.basis;
+        let scale = basis.axes[self.terms.columns() + response].scale;
+        Lengths::from_squares(total, residual, [scale, basis.root_scale])
+    }
+
+    /// The factors of the covariance, and the trace of the hat matrix.
+    fn spread(&self, factor: &Cholesky, null_space: &Subspace) -> (Spread, f64) {
+        const COLUMNS_AT_ONCE: usize = 256;
+        let (count, rank, root) = (self.units.len(), factor.rank(), self.moments.basis.root_scale);
+        let (mut own, mut working) = (Mat::zeros(count, rank), Mat::zeros(count, rank));
+        let mut parameters = Double::from(rank as f64);
+        for start in (0..rank).step_by(COLUMNS_AT_ONCE) {
+            let columns = factor.inverse_factor(start..rank.min(start + COLUMNS_AT_ONCE), count);
+            for (k, column) in (start..).zip(columns) {
+                if self.moments.penalty > 0.0 {
+                    parameters += column
+                        .iter()
+                        .zip(&self.penalties)
+                        .map(|(&x, &penalty)| -x * penalty * x)
+                        .sum();
+                }
+                let mut both = self.in_both_bases(column);
+                null_space.remove_from(&mut both);
+                for j in 0..count {
+                    own[(j, k)] = both[j].high / self.units[j] * self.norms[j];
+                    working[(j, k)] = both[count + j].high * root;
+                }
+            }
+        }
+        let units =
+            self.units.iter().zip(&self.norms).map(|(unit, norm)| unit / norm * root).collect();
+        (Spread { own, units, working }, parameters.high.max(0.0))
+    }
+}

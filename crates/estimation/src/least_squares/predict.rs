@@ -1,0 +1,154 @@
+//! A model applied to rows.
+
+use rankwise_core::{Error, Result};
+use rankwise_linalg::double::Gram;
+use rankwise_linalg::{Accum, Mat, MatRef, Matrix, multiply_serial};
+use rayon::prelude::*;
+
+use super::data::{check_finite, check_weights};
+use super::inference::no_errors;
+use super::terms::powers_of;
+use super::{Intervals, LinearModel};
+
+impl LinearModel {
+    /// The fitted value of each response for each row.
+    pub fn predict<'x>(&self, x: impl Into<Matrix<'x>>) -> Result<Mat<f64>> {
+        self.evaluate(x.into(), self.working.as_ref(), self.responses(), |values, out| {
+            out.copy_from_slice(values)
+        })
+    }
+
+    /// For each row, the variance of its fitted value over σ². Times the row's weight, that is its leverage.
+    pub fn leverages<'x>(&self, x: impl Into<Matrix<'x>>) -> Result<Vec<f64>> {
+        let factor = self.spread.as_ref().ok_or_else(no_errors)?.working.as_ref();
+        let squares = self.evaluate(x.into(), factor, 1, |values, out| {
+            out[0] = values.iter().map(|x| x * x).sum()
+        })?;
+        Ok(squares.col(0).iter().copied().collect())
+    }
+
+    /// Intervals for the mean response at each row, at a level such as 0.95.
+    pub fn confidence_intervals<'x>(
+        &self,
+        x: impl Into<Matrix<'x>>,
+        level: f64,
+    ) -> Result<Intervals> {
+        self.bands(x.into(), level, &|_| 0.0)
+    }
+
+    /// Intervals for a new observation at each row. It has weight 1 unless `weights` are given.
+    pub fn prediction_intervals<'x>(
+        &self,
+        x: impl Into<Matrix<'x>>,
+        level: f64,
+        weights: Option<&[f64]>,
+    ) -> Result<Intervals> {
+        let x = x.into();
+        weights.map(|weights| check_weights(weights, x.shape().0)).transpose()?;
+        self.bands(x, level, &|row| weights.map_or(1.0, |weights| weights[row].recip()))
+    }
+
+    fn bands(&self, x: Matrix<'_>, level: f64, noise: &dyn Fn(usize) -> f64) -> Result<Intervals> {
+        let (quantile, sds) = (self.quantile(level)?, self.residual_sds().ok_or_else(no_errors)?);
+        let (leverages, centres) = (self.leverages(x)?, self.predict(x)?);
+        Ok(Intervals::around(&centres, |i, k| quantile * sds[k] * (leverages[i] + noise(i)).sqrt()))
+    }
+
+    /// Multiplies the working terms of each row by `right`, and lets `reduce` make `width` numbers of the result.
+    fn evaluate(
+        &self,
+        x: Matrix<'_>,
+        right: MatRef<'_, f64>,
+        width: usize,
+        reduce: fn(&[f64], &mut [f64]),
+    ) -> Result<Mat<f64>> {
+        let ((rows, columns), expected) = (x.shape(), self.columns());
+        if columns != expected {
+            return Err(Error::Data(format!(
+                "the model takes {expected} columns, but the data has {columns}"
+            )));
+        }
+        let design = Design::new(self, x);
+        let mut out = vec![0.0; rows * width];
+        out.par_chunks_mut(Gram::BLOCK * width).enumerate().with_min_len(8).for_each(
+            |(block, out)| {
+                let (first, height) = (block * Gram::BLOCK, out.len() / width);
+                let products = design.times(first..first + height, right);
+                for (row, out) in out.chunks_mut(width).enumerate() {
+                    reduce(products.col_as_slice(row), out);
+                }
+            },
+        );
+        if let Some(place) = out.iter().position(|value| !value.is_finite()) {
+            check_finite(x)?;
+            return Err(Error::Data(format!(
+                "row {} is too far from the fitted data: its result overflows",
+                place / width + 1
+            )));
+        }
+        Ok(Mat::from_fn(rows, width, |i, k| out[i * width + k]))
+    }
+}
+
+/// The working terms of new rows.
+struct Design<'a> {
+    model: &'a LinearModel,
+    x: Matrix<'a>,
+    starts: Vec<usize>,
+    /// The columns whose terms are not zero where the column is.
+    moved: Vec<usize>,
+}
+
+impl<'a> Design<'a> {
+    fn new(model: &'a LinearModel, x: Matrix<'a>) -> Self {
+        let moved = (0..model.columns()).filter(|&j| model.axes[j].origin != 0.0).collect();
+        Self { model, x, starts: model.terms.starts(), moved }
+    }
+
+    /// The product of some rows with `right`, transposed.
+    fn times(&self, rows: std::ops::Range<usize>, right: MatRef<'_, f64>) -> Mat<f64> {
+        let mut products = Mat::zeros(right.ncols(), rows.len());
+        if let Matrix::Dense(_) = self.x {
+            let mut terms = Mat::zeros(right.nrows(), rows.len());
+            for (place, row) in rows.enumerate() {
+                let terms = terms.col_as_slice_mut(place);
+                self.visit(row, |term, value| terms[term] = value);
+            }
+            multiply_serial(
+                products.as_mut(),
+                Accum::Replace,
+                right.transpose(),
+                terms.as_ref(),
+                1.0,
+            );
+        } else {
+            for (place, row) in rows.enumerate() {
+                let sums = products.col_as_slice_mut(place);
+                self.visit(row, |term, value| {
+                    sums.iter_mut()
+                        .zip(right.row(term).iter())
+                        .for_each(|(sum, x)| *sum += value * x);
+                });
+            }
+        }
+        products
+    }
+
+    /// Gives the place and value of every term of a row that may be other than zero.
+    fn visit(&self, row: usize, mut take: impl FnMut(usize, f64)) {
+        let LinearModel { terms, axes, .. } = self.model;
+        if terms.intercept {
+            take(0, 1.0);
+        }
+        let mut take_column = |(column, value): (usize, f64)| {
+            let powers = powers_of(axes[column].place(value), terms.degrees[column]);
+            (self.starts[column]..).zip(powers).for_each(|(term, power)| take(term, power));
+        };
+        self.x.row(row).for_each(&mut take_column);
+        if let Matrix::Sparse(x) = self.x {
+            let absent =
+                self.moved.iter().filter(|&&j| x.row(row).0.binary_search(&(j as u32)).is_err());
+            absent.for_each(|&column| take_column((column, 0.0)));
+        }
+    }
+}
