@@ -17,6 +17,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("topics", &["core", "linalg", "text", "factor", "tensor"]),
     ("control", &["core", "linalg"]),
     ("estimation", &["core", "linalg", "control"]),
+    ("machines", &["core", "linalg", "estimation"]),
     ("io", &["core"]),
     ("report", &["core"]),
     (
@@ -30,6 +31,7 @@ const LAYERS: &[(&str, &[&str])] = &[
             "topics",
             "control",
             "estimation",
+            "machines",
             "io",
             "report",
         ],

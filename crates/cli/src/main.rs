@@ -1,6 +1,7 @@
 //! The `rankwise` command. It parses, calls the libraries and presents; it holds no mathematics.
 
 mod control;
+mod machines;
 mod corpus;
 mod estimation;
 mod factor;
@@ -58,6 +59,8 @@ enum Command {
     Estimation(estimation::Command),
     #[command(flatten)]
     Control(control::Command),
+    #[command(flatten)]
+    Machines(machines::Command),
     /// Describe a saved model
     Show(saved::Show),
     /// Apply a saved model to new data
@@ -91,6 +94,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Tucker(command) => command.run(),
         Command::Estimation(command) => command.run(),
         Command::Control(command) => command.run(),
+        Command::Machines(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Apply(command) => command.run(),
     })

@@ -9,6 +9,7 @@ mod matrix;
 mod model;
 mod numpy;
 mod output;
+mod settings;
 mod sparse;
 mod system;
 mod table;
@@ -29,5 +30,6 @@ pub use output::{
     Output, RowNames, RowWriter, Rows, check_outputs, check_rows, is_standard_output, write_bytes,
     write_rows,
 };
+pub use settings::*;
 pub use system::*;
 pub use tensor::{TensorFile, TensorOptions, TensorValues, read_tensor};

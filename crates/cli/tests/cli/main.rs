@@ -1,6 +1,7 @@
 //! The command line as a user meets it.
 
 mod control;
+mod machines;
 mod errors;
 mod estimation;
 mod files;

@@ -8,6 +8,7 @@ mod model;
 mod output;
 mod places;
 mod support;
+mod settings;
 mod systems;
 mod tables;
 mod tensors;
