@@ -9,6 +9,12 @@ const SETTLED: f64 = 0.999;
 
 const SWEEPS: usize = 200;
 
+/// The estimate of harm is rough, so the given units stay unless others promise two more digits.
+const WORTHWHILE: f64 = 100.0;
+
+/// Units within which no ratio of two overflows.
+const UNITS: std::ops::Range<f64> = 1e-150..1e150;
+
 impl StateSpace {
     /// The same system with each state divided by a power of two, which loses no digit, and those powers.
     pub(crate) fn rescaled(&self) -> (Self, Vec<f64>) {
@@ -26,7 +32,7 @@ pub(crate) fn equilibrated(a: MatRef<'_, f64>) -> Mat<f64> {
 }
 
 fn in_units(a: MatRef<'_, f64>, units: &[f64]) -> Mat<f64> {
-    let inverses = Vec::from_iter(units.iter().map(|unit| 1.0 / unit));
+    let inverses = reciprocals(units);
     Mat::from_fn(a.nrows(), a.ncols(), |i, j| a[(i, j)] * (units[j] * inverses[i]))
 }
 
@@ -72,18 +78,27 @@ impl Graph {
     /// measure is taken, and only if it is clearly better than no scaling.
     fn units(&self) -> Vec<f64> {
         let n = self.inflows.len();
-        let (mut units, mut inverses) = (vec![1.0; n], vec![1.0; n]);
-        let (mut size, harm) = self.measure(&units, &inverses);
-        let (mut best, mut least) = (units.clone(), harm - 1.0);
+        let mut best = vec![1.0; n];
+        let (mut size, mut least) = self.measure(&best);
+        least -= WORTHWHILE.log2();
+        // The iteration is slow to even out a long chain of states, so it starts from a guess.
+        let by_flows = self.inflows.iter().zip(&self.outflows).map(|(x, y)| x.sqrt() / y.sqrt());
+        for guess in [self.symmetrizing_units(), by_flows.collect()] {
+            let (new_size, harm) = self.measure(&guess);
+            if harm < least && guess.iter().all(|unit| UNITS.contains(unit)) {
+                (best, size, least) = (guess, new_size, harm);
+            }
+        }
+        let (mut units, mut inverses) = (best.clone(), reciprocals(&best));
         for _ in 0..SWEEPS {
             for i in 0..n {
                 let row = dot(self.rows.col_as_slice(i), &units);
                 let unit = row.sqrt() / dot(self.columns.col_as_slice(i), &inverses).sqrt();
-                if (1e-150..1e150).contains(&unit) {
+                if UNITS.contains(&unit) {
                     (units[i], inverses[i]) = (unit, 1.0 / unit);
                 }
             }
-            let (new_size, harm) = self.measure(&units, &inverses);
+            let (new_size, harm) = self.measure(&units);
             if harm < least {
                 (best, least) = (units.clone(), harm);
             }
@@ -94,14 +109,46 @@ impl Graph {
         best.into_iter().map(|unit| 1.0 / unit_scale(unit * std::f64::consts::SQRT_2)).collect()
     }
 
+    /// Units in which the strongest two-way links, those of a spanning tree, are equal in both directions.
+    /// They do not depend on the units that the system came in.
+    fn symmetrizing_units(&self) -> Vec<f64> {
+        let mut units = vec![1.0; self.inflows.len()];
+        // Each state outside the tree, the strength of its best link into it, and the other end.
+        let mut outside = Vec::from_iter((1..units.len()).map(|state| (state, 0.0, 0)));
+        let mut newest = 0;
+        while !outside.is_empty() {
+            let (to, from) = (self.columns.col_as_slice(newest), self.rows.col_as_slice(newest));
+            let mut strongest = (0, 0.0);
+            for (place, (state, strength, anchor)) in outside.iter_mut().enumerate() {
+                if to[*state] * from[*state] > *strength {
+                    (*strength, *anchor) = (to[*state] * from[*state], newest);
+                }
+                if *strength > strongest.1 {
+                    strongest = (place, *strength);
+                }
+            }
+            let (state, strength, anchor) = outside.swap_remove(strongest.0);
+            if strength > 0.0 {
+                units[state] = units[anchor] * (self.columns[(state, anchor)] / strength.sqrt());
+            }
+            newest = state;
+        }
+        units
+    }
+
     /// The size of A in these units, and the binary logarithm of its product with those of B and C.
-    fn measure(&self, units: &[f64], inverses: &[f64]) -> (f64, f64) {
+    fn measure(&self, units: &[f64]) -> (f64, f64) {
+        let inverses = &reciprocals(units);
         let rows = (0..units.len()).map(|i| dot(self.rows.col_as_slice(i), units) * inverses[i]);
         let size = self.diagonal + rows.sum::<f64>();
         let ports = [dot(&self.inflows, inverses), dot(&self.outflows, units)];
         let ports = if ports.contains(&0.0) { 0.0 } else { ports[0].log2() + ports[1].log2() };
         (size, size.log2() + ports)
     }
+}
+
+fn reciprocals(units: &[f64]) -> Vec<f64> {
+    units.iter().map(|unit| 1.0 / unit).collect()
 }
 
 /// A dot product in four running sums, which the compiler can keep in vectors.

@@ -1,7 +1,7 @@
 //! The square-root method: from factors of the Gramians to a balanced system.
 
 use rankwise_core::Result;
-use rankwise_linalg::{Lu, Mat, MatRef, Operator, Svd, graded_svd, product, scale_columns};
+use rankwise_linalg::{GradedSvd, Lu, Mat, MatRef, Operator, product, scale_columns};
 
 use crate::{StateSpace, Time};
 
@@ -21,42 +21,40 @@ pub(crate) struct Factored<'a> {
 /// The singular value decomposition of RᵀS, which is that of the Hankel operator.
 pub(crate) struct SquareRoot<'a> {
     system: &'a Factored<'a>,
-    svd: Svd,
+    svd: GradedSvd,
+    values: Vec<f64>,
 }
 
 impl<'a> SquareRoot<'a> {
     pub fn new(system: &'a Factored<'a>) -> Result<Self> {
         let cross = product(system.r.transpose(), system.s);
-        let mut svd = graded_svd(cross.as_ref())?;
-        svd.s.resize(cross.nrows().min(cross.ncols()).min(system.b.nrows()), 0.0);
-        Ok(Self { system, svd })
+        let svd = GradedSvd::new(cross.as_ref())?;
+        let mut values = svd.values().to_vec();
+        values.resize(cross.nrows().min(cross.ncols()).min(system.b.nrows()), 0.0);
+        Ok(Self { system, svd, values })
     }
 
     /// The Hankel singular values, falling.
     pub fn values(&self) -> &[f64] {
-        &self.svd.s
-    }
-
-    /// The size of the rounding errors in the values.
-    pub fn noise(&self) -> f64 {
-        self.values().first().map_or(0.0, |largest| largest * self.values().len() as f64)
-            * f64::EPSILON
+        &self.values
     }
 
     /// The number of values that rounding cannot account for.
     pub fn minimal_order(&self) -> usize {
-        self.values().partition_point(|&value| value > self.noise())
+        let noise = self.values.len() as f64 * f64::EPSILON;
+        self.values.partition_point(|&value| value > noise * self.values[0])
     }
 
     /// The first states of the balanced realisation, as many as the minimal order at most.
     pub fn truncate(&self, order: usize) -> Result<StateSpace> {
         let Factored { a, b, c, d, time, s, r } = *self.system;
+        let svd = self.svd.leading(order);
         let basis = |factor, vectors: &Mat<f64>| {
-            let mut basis = product(factor, vectors.subcols(0, order));
+            let mut basis = product(factor, vectors.as_ref());
             scale_columns(&mut basis, self.values().iter().map(|value| 1.0 / value.sqrt()));
             basis
         };
-        let (left, right) = (basis(r, &self.svd.u), basis(s, &self.svd.v));
+        let (left, right) = (basis(r, &svd.u), basis(s, &svd.v));
         // WᵀV is the identity but for rounding, which is large beside the small values. Dividing by
         // it keeps this a projection, so that a stiff A cannot magnify the difference.
         let overlap = Lu::new(product(left.transpose(), right.as_ref()).as_ref())?;

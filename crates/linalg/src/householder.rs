@@ -1,7 +1,8 @@
 //! Householder reflectors, one at a time and in blocks whose work is in matrix products.
 
+use faer::linalg::matmul::dot::inner_prod;
 use faer::linalg::triangular_inverse::invert_upper_triangular;
-use faer::{Accum, ColMut, Mat, MatMut, MatRef, Par};
+use faer::{Accum, ColMut, Conj, Mat, MatMut, MatRef, Par};
 
 use crate::{multiply, product, unit_scale};
 
@@ -11,7 +12,10 @@ pub(crate) const PANEL: usize = 32;
 /// Turns `x` into the vector v, with first entry 1, of the reflector I − τvvᵀ that sends it to βe₁.
 /// Gives τ and β.
 pub(crate) fn reflector(mut x: ColMut<'_, f64>) -> (f64, f64) {
-    let (head, tail) = (x[0], x.as_ref().get(1..).norm_l2());
+    let (head, tail) = (x[0], x.as_ref().get(1..));
+    // The plain sum of squares is several times quicker, and safe unless it nears the ends of the range.
+    let squares = inner_prod(tail.transpose(), Conj::No, tail, Conj::No);
+    let tail = if (1e-200..1e200).contains(&squares) { squares.sqrt() } else { tail.norm_l2() };
     x[0] = 1.0;
     if tail == 0.0 {
         return (0.0, head);
@@ -48,16 +52,33 @@ impl Reflectors {
     pub fn gather(vectors: MatRef<'_, f64>, taus: &[f64]) -> Self {
         let mut factor = product(vectors.transpose(), vectors);
         taus.iter().enumerate().for_each(|(i, tau)| factor[(i, i)] = 1.0 / tau);
-        Self::unpack(vectors, factor.as_ref())
+        Self::from_inverse(vectors.to_owned(), factor.as_ref())
     }
 
-    /// From faer's form: V below the diagonal of `vectors`, and T⁻¹ in the upper triangle of `factor`.
-    pub fn unpack(vectors: MatRef<'_, f64>, factor: MatRef<'_, f64>) -> Self {
-        let mut v = Mat::identity(vectors.nrows(), vectors.ncols());
-        v.copy_from_strict_triangular_lower(vectors);
+    /// The blocks of a sequence in faer's form: each V below the diagonal of `vectors`, and each T⁻¹
+    /// side by side in `factors`.
+    pub fn unpack(vectors: MatRef<'_, f64>, factors: MatRef<'_, f64>) -> Vec<Self> {
+        let block = |j: usize| {
+            let width = factors.nrows().min(factors.ncols() - j);
+            let mut v = Mat::identity(vectors.nrows() - j, width);
+            v.copy_from_strict_triangular_lower(vectors.get(j.., j..j + width));
+            Self::from_inverse(v, factors.get(..width, j..j + width))
+        };
+        (0..factors.ncols()).step_by(factors.nrows()).map(block).collect()
+    }
+
+    fn from_inverse(v: Mat<f64>, upper: MatRef<'_, f64>) -> Self {
         let mut t = Mat::zeros(v.ncols(), v.ncols());
-        invert_upper_triangular(t.as_mut(), factor, Par::Seq);
+        invert_upper_triangular(t.as_mut(), upper, Par::Seq);
         Self { v, t }
+    }
+
+    /// Multiplies `target` on the left by the product of `blocks`.
+    pub fn apply(blocks: &[Self], mut target: MatMut<'_, f64>) {
+        for Self { v, t } in blocks.iter().rev() {
+            let start = target.nrows() - v.nrows();
+            reflect(target.as_mut().get_mut(start.., ..), v.as_ref(), t.as_ref());
+        }
     }
 
     /// The first `columns` columns of the product of `blocks`, each shorter than the one before.

@@ -42,7 +42,7 @@ pub use eigen::{Eigen, symmetric_eigen};
 pub use faer::{Accum, Mat, MatMut, MatRef, RowRef, c64, mat};
 pub use general::{GeneralEigen, general_eigen};
 pub use gershgorin::{Disc, gershgorin_discs};
-pub use graded::graded_svd;
+pub use graded::GradedSvd;
 pub use irreducible::irreducible_blocks;
 pub use kronecker::{khatri_rao, kronecker};
 pub use lanczos::Lanczos;

@@ -65,6 +65,7 @@ impl Padded {
             let (column, later) = rest.split_at_mut(stride);
             (*slot, rest) = (&mut column[..count], later);
         }
+        #[allow(clippy::needless_range_loop, reason = "the row indexes every column")]
         for row in 0..count {
             let mut dot = columns[0][row];
             for j in 1..N {

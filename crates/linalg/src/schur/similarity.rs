@@ -33,11 +33,7 @@ impl Similarity {
         let stack = MemStack::new(&mut scratch);
         hessenberg_in_place(a.as_mut(), factors.as_mut(), Par::Seq, stack, Default::default());
         let q = if vectors {
-            let block = |j: usize| {
-                let count = width.min(n - 1 - j);
-                Reflectors::unpack(a.get(j + 1.., j..j + count), factors.get(..count, j..j + count))
-            };
-            Reflectors::form(&Vec::from_iter((0..n - 1).step_by(width).map(block)), n, n)
+            Reflectors::form(&Reflectors::unpack(a.get(1.., ..), factors.as_ref()), n, n)
         } else {
             Mat::zeros(0, n)
         };

@@ -126,14 +126,15 @@ pub(super) fn solve_small<const P: usize, const Q: usize>(
                 right.swap(i, k);
             }
         }
+        rows[k][k] = 1.0 / rows[k][k];
         for i in k + 1..n {
-            let weight = rows[i][k] / rows[k][k];
+            let weight = rows[i][k] * rows[k][k];
             (k + 1..n).for_each(|j| rows[i][j] -= weight * rows[k][j]);
             right[i] -= weight * right[k];
         }
     }
     for k in (0..n).rev() {
-        right[k] = (k + 1..n).fold(right[k], |rest, j| rest - rows[k][j] * right[j]) / rows[k][k];
+        right[k] = (k + 1..n).fold(right[k], |rest, j| rest - rows[k][j] * right[j]) * rows[k][k];
     }
     std::array::from_fn(|j| std::array::from_fn(|i| right[i + j * P]))
 }

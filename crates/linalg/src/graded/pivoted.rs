@@ -1,71 +1,23 @@
-//! The SVD of a matrix whose small singular values matter.
+//! QR with column pivoting, which stops at the numerical rank.
 
-use faer::{Mat, MatMut, MatRef};
-use rankwise_core::Result;
+use faer::{Mat, MatMut};
 
 use crate::householder::{PANEL, Reflectors, reflector};
-use crate::scale::unit_scale_of;
 use crate::simd::{Isa, Kernel, Lanes, Simd};
-use crate::{Qr, Svd, product, svd};
 
-/// Singular values below this fraction of the largest are taken for zero.
+/// Columns below this fraction of the longest are taken for zero.
 const FLOOR: f64 = f64::EPSILON / 256.0;
-
-/// One ordinary SVD gives eleven digits of the values down to this fraction of its largest.
-const LAYER: f64 = 1e-5;
-
-/// The singular triplets of a matrix down to about 10⁻¹⁸ of the largest value. Where the small values
-/// come from small rows and columns, each has nearly all its digits; [`svd`] promises only errors that
-/// are small beside the largest. It costs O(ndr) for r triplets.
-pub fn graded_svd(matrix: MatRef<'_, f64>) -> Result<Svd> {
-    let (rows, columns) = matrix.shape();
-    let scale = unit_scale_of(matrix)?.unwrap_or(1.0);
-    // With its rows in falling order, pivoted QR errs little in each row (Cox and Higham, 1998).
-    let mut sizes = vec![0.0f64; rows];
-    for column in matrix.col_iter() {
-        sizes.iter_mut().zip(column.iter()).for_each(|(size, x)| *size = size.max(x.abs()));
-    }
-    let mut row_order = Vec::from_iter(0..rows);
-    row_order.sort_by(|&i, &j| sizes[j].total_cmp(&sizes[i]));
-    let mut work = Mat::from_fn(rows, columns, |i, j| matrix[(row_order[i], j)] * scale);
-    let (blocks, column_order, rank) = pivoted_qr(work.as_mut());
-    let second = Qr::new(work.subrows(0, rank).transpose());
-    let core = layered_svd(second.r().transpose())?;
-    let unsorted = |q: Mat<f64>, vectors: &Mat<f64>, order: &[usize]| {
-        let mut places = Vec::from_iter(0..order.len());
-        places.sort_unstable_by_key(|&place| order[place]);
-        let sorted = product(q.as_ref(), vectors.as_ref());
-        Mat::from_fn(order.len(), rank, |i, j| sorted[(places[i], j)])
-    };
-    let u = unsorted(Reflectors::form(&blocks, rows, rank), &core.u, &row_order);
-    let v = unsorted(second.thin_q(), &core.v, &column_order);
-    Ok(Svd { u, s: core.s.iter().map(|value| value / scale).collect(), v }.with_fixed_signs())
-}
-
-/// The SVD of a square matrix, in which the part that belongs to small values is decomposed again.
-fn layered_svd(matrix: MatRef<'_, f64>) -> Result<Svd> {
-    let mut whole = svd(matrix)?;
-    let sure = whole.s.partition_point(|&value| value >= LAYER * whole.s[0]);
-    if sure < whole.s.len() {
-        let (mut u, mut v) = (whole.u.get_mut(.., sure..), whole.v.get_mut(.., sure..));
-        let rest = product(u.as_ref().transpose(), product(matrix, v.as_ref()).as_ref());
-        let rest = layered_svd(rest.as_ref())?;
-        u.copy_from(product(u.as_ref(), rest.u.as_ref()));
-        v.copy_from(product(v.as_ref(), rest.v.as_ref()));
-        let ceiling = whole.s[sure - 1];
-        whole.s.splice(sure.., rest.s.into_iter().map(|value| value.min(ceiling)));
-    }
-    Ok(whole)
-}
 
 /// Householder QR that takes the longest column next, until those left are below the floor. It leaves
 /// R in `work`, and gives the reflectors, the order of the columns and the rank.
-fn pivoted_qr(mut work: MatMut<'_, f64>) -> (Vec<Reflectors>, Vec<usize>, usize) {
+pub(super) fn pivoted_qr(mut work: MatMut<'_, f64>) -> (Vec<Reflectors>, Vec<usize>, usize) {
     let (rows, columns) = work.shape();
     let mut order = Vec::from_iter(0..columns);
-    let mut squares = Vec::from_iter(work.as_ref().col_iter().map(|x| x.squared_norm_l2()));
+    let mut squares =
+        Vec::from_iter(work.as_ref().col_iter().map(|x| x.iter().map(|x| x * x).sum::<f64>()));
     let floor = squares.iter().fold(0.0, |most: f64, &x| most.max(x)) * FLOOR * FLOOR;
     let (mut vectors, mut taus) = (Mat::zeros(rows, 0), Vec::new());
+    vectors.reserve(rows, rows.min(columns));
     for k in 0..rows.min(columns) {
         let pivot =
             (k..columns).fold(k, |best, j| if squares[j] > squares[best] { j } else { best });
