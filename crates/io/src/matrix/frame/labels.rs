@@ -138,12 +138,21 @@ fn levels(cells: &[&(String, usize)]) -> Coding {
     Coding::Levels(levels)
 }
 
-/// The note that two levels differ only in letter case, if they do.
-fn lookalikes(coding: &Coding, column: &str) -> Option<String> {
-    let (Coding::Levels(levels), mut seen) = (coding, FxHashMap::default()) else { return None };
-    let pair = |level| Some([seen.insert(str::to_lowercase(level), level)?, level].map(quoted));
-    let [first, second] = levels.iter().map(String::as_str).find_map(pair)?;
-    Some(format!("{column} has both {first} and {second}, which are taken as two categories"))
+/// The note that one of the categories that were found looks like a slip of the pen.
+fn slip(cells: &[(String, usize)], column: &str) -> Option<String> {
+    let (mut filled, mut seen) =
+        (cells.iter().filter(|(cell, _)| !is_missing(cell)), FxHashMap::default());
+    let pair = |cell| Some([seen.insert(str::to_lowercase(cell), cell)?, cell].map(quoted));
+    if let Some([first, second]) = filled.clone().map(|(cell, _)| cell.as_str()).find_map(pair) {
+        return Some(format!(
+            "{column} has both {first} and {second}, which are taken as two categories"
+        ));
+    }
+    let (lone, _) = filled.find(|(_, count)| *count == 1)?;
+    Some(format!(
+        "{column} has {} in just one row; check that it is a category of its own",
+        quoted(lone)
+    ))
 }
 
 /// The columns of text of a matrix, whose entries are the codes of their [`Labels`].
@@ -177,7 +186,9 @@ impl Texts {
             let ids = format!("{ids} --categorical {}", wanted.position + 1);
             match &verdict {
                 Verdict::Coded(coding) => {
-                    notes.extend(lookalikes(coding, &column));
+                    if wanted.reading == Reading::Any && matches!(coding, Coding::Levels(_)) {
+                        notes.extend(slip(&cells, &column));
+                    }
                     recode(&mut file, index, &cells, coding, self.decimal)?;
                 }
                 Verdict::Empty if wanted.named => refuse!("{column} has no cell filled"),

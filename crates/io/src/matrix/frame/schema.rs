@@ -3,6 +3,8 @@
 use rankwise_core::{Error, Part, Parts, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::table::Field;
+
 const PART: &str = "variables";
 
 /// The variables of a model, and where their file had them.
@@ -42,6 +44,12 @@ pub enum Coding {
 }
 
 impl Variable {
+    /// Whether a user may mean it by this header or number.
+    pub fn is_called(&self, name: &str) -> bool {
+        let field = Field::new(name, "");
+        field.is(&self.header) || field.position() == Some(self.position)
+    }
+
     /// Its header, or else a name such as `column3`.
     pub fn name(&self) -> String {
         match self.header.as_str() {
