@@ -3,11 +3,13 @@
 use std::sync::OnceLock;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::sparse::linalg::LuError;
 use faer::sparse::linalg::cholesky::{
     LltRef, SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky,
 };
-use faer::sparse::linalg::lu::{LuRef, NumericLu, SymbolicLu, factorize_symbolic_lu};
+use faer::sparse::linalg::lu::{
+    LuRef, LuSymbolicParams, NumericLu, SymbolicLu, factorize_symbolic_lu,
+};
+use faer::sparse::linalg::{LuError, SupernodalThreshold};
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
 use faer::traits::ComplexField;
 use faer::{Conj, Mat, MatRef, Par, Side, c64};
@@ -125,9 +127,18 @@ impl SparsePencil {
         Some(lower)
     }
 
+    fn analyse_lu(&self) -> Result<SymbolicLu<usize>> {
+        let mut parameters = LuSymbolicParams::default();
+        // The supernodal method makes room for the pattern of AᵀA, which one dense row fills.
+        let longest = self.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
+        if longest.saturating_mul(longest) > 4 * self.factor_entries() {
+            parameters.supernodal_flop_ratio_threshold = SupernodalThreshold::FORCE_SIMPLICIAL;
+        }
+        factorize_symbolic_lu(self.pattern(), parameters).map_err(too_large)
+    }
+
     fn lu<T: ComplexField>(&self, values: &[T]) -> Result<Option<Lu<'_, T>>> {
-        let analyse = || factorize_symbolic_lu(self.pattern(), Default::default());
-        let symbolic = self.lu.get_or_init(|| analyse().map_err(too_large));
+        let symbolic = self.lu.get_or_init(|| self.analyse_lu());
         let (symbolic, mut numeric) = (symbolic.as_ref().map_err(Error::clone)?, NumericLu::new());
         let scratch = symbolic.factorize_numeric_lu_scratch::<T>(Par::Seq, Default::default());
         match symbolic.factorize_numeric_lu(
