@@ -1,19 +1,21 @@
 //! The command that reduces a linear system.
 
+mod reduce;
+mod saved;
+
 use clap::Subcommand;
 
+pub use saved::load;
+
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Approximate a linear system by one with few states
+    Reduce(reduce::Reduce),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
-        match self {}
+        let Self::Reduce(command) = self;
+        command.run()
     }
-}
-
-/// `None` if the parts are of another family's model.
-pub fn load(
-    _parts: &rankwise_core::Parts,
-) -> anyhow::Result<Option<Box<dyn crate::factor::Saved>>> {
-    Ok(None)
 }
