@@ -51,8 +51,10 @@ impl StateSpace {
         Ok(peak(&self.stable_form("H∞ norm")?)?.gain)
     }
 
-    /// The highest point of the frequency response, to nine digits, by the method of Bruinsma and
-    /// Steinbuch. The system may be unstable, but may have no pole on the boundary. It costs O(n³).
+    /// The highest point of the frequency response, by the method of Bruinsma and Steinbuch. The system
+    /// may be unstable, but may have no pole on the boundary. It costs O(n³).
+    ///
+    /// The gain has nine digits, or fewer if it is the small difference of two large systems.
     pub fn peak(&self) -> Result<Peak> {
         let form = Triangular::new(self)?;
         form.refuse(&[Region::Boundary], "finite peak")?;
@@ -64,13 +66,13 @@ fn peak(form: &Triangular) -> Result<Peak> {
     let system = form.system.continuous_twin()?;
     let at_infinity = Peak { gain: singular_values(system.d())?[0], frequency: f64::INFINITY };
     let poles = triangular_eigenvalues(system.a());
-    let mut best = climb(&system, poles.iter().map(|pole| pole.norm()).collect())?;
+    let mut best = climb(&system, poles.iter().map(|pole| pole.norm()).collect(), 0.0)?;
     if at_infinity.gain > best.gain {
         best = at_infinity;
     }
     while best.gain.is_normal() {
         let level = best.gain * (1.0 + TOLERANCE);
-        match climb(&system, crossings(&system, level)?)? {
+        match climb(&system, crossings(&system, level)?, level)? {
             higher if higher.gain > level => best = higher,
             _ => break,
         }
@@ -90,9 +92,9 @@ fn probes(mut landmarks: Vec<f64>) -> Vec<f64> {
     [0.0].into_iter().chain(between).chain([beyond]).collect()
 }
 
-/// The best of the [`probes`] around some `landmarks`, improved by a search between its neighbours. That usually
-/// leaves one eigenvalue problem to solve, which only confirms it.
-fn climb(system: &StateSpace, landmarks: Vec<f64>) -> Result<Peak> {
+/// The best of the [`probes`] around some `landmarks`. If it is above `level`, a search between its
+/// neighbours improves it, which usually leaves one eigenvalue problem to solve, to confirm it.
+fn climb(system: &StateSpace, landmarks: Vec<f64>, level: f64) -> Result<Peak> {
     let (mut frequencies, mut best) = (probes(landmarks), Peak { gain: 0.0, frequency: 0.0 });
     for _ in 0..ROUNDS {
         let responses = triangular_response(system, &frequencies)?;
@@ -102,7 +104,8 @@ fn climb(system: &StateSpace, landmarks: Vec<f64>) -> Result<Peak> {
             best = Peak { gain: gains[top], frequency: frequencies[top] };
         }
         let (before, after) = (top.saturating_sub(1), (top + 1).min(gains.len() - 1));
-        if gains[top] - gains[before].min(gains[after]) <= 0.01 * TOLERANCE * gains[top] {
+        let is_flat = gains[top] - gains[before].min(gains[after]) <= 0.01 * TOLERANCE * gains[top];
+        if is_flat || best.gain <= level {
             break;
         }
         let (low, step) =

@@ -67,8 +67,8 @@ impl Triangular {
             return Ok(());
         };
         let pole = self.poles()[state];
-        let imaginary =
-            if pole.im == 0.0 { String::new() } else { format!(" ± {:.3e}i", pole.im) };
+        let [re, im] = [pole.re, pole.im].map(|x| format!("{x:.5e}").parse::<f64>().unwrap_or(x));
+        let imaginary = if im == 0.0 { String::new() } else { format!(" ± {im:?}i") };
         let place = if regions[state] == Region::Boundary {
             "on the stability boundary"
         } else {
@@ -80,8 +80,7 @@ impl Triangular {
             "split off its stable part first"
         };
         Err(Error::Data(format!(
-            "the system has no {subject}, because its pole {:.3e}{imaginary} is {place}; {way_out}",
-            pole.re
+            "the system has no {subject}, because its pole {re:?}{imaginary} is {place}; {way_out}"
         )))
     }
 
@@ -100,6 +99,10 @@ impl Triangular {
         // one. A pole is on the boundary if rounding could put one there, and on the way there too.
         for group in self.groups.iter().filter(|group| group.len() > 1) {
             let (t, size) = (block(group), block(group).norm_l2());
+            // The mean of a scattered pole stays put, so some part of it lies on or past the boundary.
+            if poles[group.clone()].iter().all(|&pole| time.margin(pole) > ROUNDING.sqrt() * size) {
+                continue;
+            }
             let is_near =
                 |&i: &usize| poles[i].im >= 0.0 && time.margin(poles[i]).abs() < DOUBT * size;
             let mut suspects = Vec::from_iter(group.clone().filter(is_near));

@@ -6,6 +6,7 @@ mod factorizations;
 mod measures;
 mod nnls;
 mod products;
+mod schur;
 mod simd;
 mod svd;
 
