@@ -200,3 +200,24 @@ pub fn add_multiple(target: &mut [Double], factor: Double, source: &[Double]) {
         },
     );
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotients_and_roots_have_thirty_digits() {
+        for x in [2.0, 3e-100, 7e100].map(|x| Double::ONE / Double::from(x)) {
+            assert!(((x.sqrt() * x.sqrt() - x) / x).high.abs() < 1e-30);
+            assert!((Double::from(5.0) / x * x - Double::from(5.0)).high.abs() < 1e-30);
+        }
+    }
+
+    #[test]
+    fn the_hilbert_matrix_is_inverted() {
+        // Its inverse has whole entries, whose sum is the square of its size.
+        let entry = |i: usize, j: usize| Double::ONE / Double::from((i + j + 1) as f64);
+        let (factor, ones) = (Cholesky::new(12, &entry, &[1e-26; 12]), [Double::ONE; 12]);
+        assert!((dot(&factor.solve(&ones), &ones).high - 144.0).abs() < 1e-11);
+    }
+}

@@ -23,7 +23,9 @@ impl<'a> Observations<'a> {
     pub fn new(rows: usize, y: MatRef<'a, f64>, weights: Option<&'a [f64]>) -> Result<Self> {
         if y.nrows() != rows {
             let responses = y.nrows();
-            return Err(Error::Data(format!("there are {rows} rows, but {responses} responses")));
+            return Err(Error::Data(format!(
+                "the matrix has {rows} rows, but the responses have {responses}"
+            )));
         }
         if y.ncols() == 0 {
             return Err(Error::Data("there is no response to fit".into()));
@@ -110,12 +112,16 @@ pub(super) fn blocks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Copies a matrix of any layout to rows that start `stride` apart.
-#[inline(always)]
 pub(super) fn copy_rows(matrix: MatRef<'_, f64>, out: &mut [f64], stride: usize) {
-    for (row, out) in matrix.row_iter().zip(out.chunks_mut(stride)) {
-        match row.try_as_row_major().filter(|row| row.ncols() > 4) {
-            Some(row) => out[..row.ncols()].copy_from_slice(row.as_slice()),
-            None => out.iter_mut().zip(row.iter()).for_each(|(out, &value)| *out = value),
+    // Fewer columns than this are not worth a call to copy them.
+    const SHORT: usize = 4;
+    if let Some(matrix) = matrix.try_as_row_major().filter(|matrix| matrix.ncols() > SHORT) {
+        for (row, out) in out.chunks_mut(stride).enumerate().take(matrix.nrows()) {
+            out[..matrix.ncols()].copy_from_slice(matrix.row(row).as_slice());
+        }
+    } else {
+        for (j, column) in matrix.col_iter().enumerate() {
+            column.iter().enumerate().for_each(|(row, &value)| out[row * stride + j] = value);
         }
     }
 }
@@ -137,7 +143,11 @@ pub(super) fn check_finite(x: Matrix<'_>) -> Result<()> {
 
 pub(super) fn check_weights(weights: &[f64], rows: usize) -> Result<()> {
     if weights.len() != rows {
-        return Err(Error::Data(format!("there are {rows} rows, but {} weights", weights.len())));
+        return Err(Error::parameter(
+            "the number of weights",
+            weights.len(),
+            format!("{rows}, one for each row"),
+        ));
     }
     match weights.iter().position(|weight| !(weight.is_finite() && *weight >= 0.0)) {
         Some(row) => Err(Error::Data(format!(

@@ -75,12 +75,8 @@ pub(super) fn warning(names: &[String], rank: usize, rows: usize, groups: &[Vec<
         let verb = if group.len() == 1 { "is zero throughout" } else { "are linearly dependent" };
         format!("{} {verb}", listed(members, group.len(), ", "))
     };
-    let cause = if rank == rows || groups.is_empty() {
-        format!(
-            "there {} only {rows} row{}",
-            if rows == 1 { "is" } else { "are" },
-            if rows == 1 { "" } else { "s" }
-        )
+    let cause = if rows < names.len() {
+        "there are more terms than rows".into()
     } else {
         listed(groups.iter().take(SHOWN).map(relation).collect(), groups.len(), "; ")
     };

@@ -1,13 +1,11 @@
 //! The first pass over the data: where each column lies.
 
-use std::ops::Range;
-
 use rankwise_core::{CsrView, Result};
-use rankwise_linalg::double::{Gram, vectorized};
 use rankwise_linalg::{MatRef, Matrix};
 
 use super::Terms;
-use super::data::{Data, blocks, check_finite, copy_rows};
+use super::bounds::{Bounds, column_bounds};
+use super::data::{Data, check_finite};
 
 /// The values that a column takes in the rows of positive weight.
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +77,7 @@ impl Extent {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        join_all(&mut self.spans, &other.spans);
+        self.spans.iter_mut().zip(&other.spans).for_each(|(span, &other)| *span = span.join(other));
         self.rows += other.rows;
         self.heaviest = self.heaviest.max(other.heaviest);
         self.log_weights += other.log_weights;
@@ -96,55 +94,17 @@ impl Extent {
     }
 }
 
-fn join_all(spans: &mut [Span], others: &[Span]) {
-    spans.iter_mut().zip(others).for_each(|(span, &other)| *span = span.join(other));
-}
-
 fn dense_spans(x: MatRef<'_, f64>, data: Data<'_>) -> Result<Vec<Span>> {
     let mut spans = vec![Span::EMPTY; x.ncols()];
-    for (share, finite) in data.in_shares(x.ncols(), |rows| survey(x, data, rows)) {
-        if !finite {
+    for share in data.in_shares(x.ncols(), |rows| column_bounds(x, data.observations, rows)) {
+        if !share.iter().all(Bounds::are_finite) {
             check_finite(x.into())?;
         }
-        join_all(&mut spans, &share);
+        for (span, Bounds { least, most, .. }) in spans.iter_mut().zip(share) {
+            *span = span.join(Span { least, most, inner: false });
+        }
     }
     Ok(spans)
-}
-
-/// The spans within some rows, and whether all their entries are finite.
-fn survey(x: MatRef<'_, f64>, data: Data<'_>, rows: Range<usize>) -> (Vec<Span>, bool) {
-    const LANES: usize = 8;
-    let stride = x.ncols().next_multiple_of(LANES);
-    let mut values = vec![0.0; rows.len().min(Gram::BLOCK) * stride];
-    let mut bounds =
-        vec![[[Span::EMPTY.least; LANES], [Span::EMPTY.most; LANES], [0.0; LANES]]; stride / LANES];
-    vectorized(
-        #[inline(always)]
-        || {
-            for block in blocks(rows) {
-                copy_rows(x.get(block.clone(), ..), &mut values, stride);
-                for (row, values) in block.zip(values.chunks_exact(stride)) {
-                    let counts = data.observations.weight(row) > 0.0;
-                    for (bounds, &values) in bounds.iter_mut().zip(values.as_chunks::<LANES>().0) {
-                        let [mut least, mut most, mut spoilt] = *bounds;
-                        for k in 0..LANES {
-                            least[k] =
-                                if counts & (values[k] < least[k]) { values[k] } else { least[k] };
-                            most[k] =
-                                if counts & (values[k] > most[k]) { values[k] } else { most[k] };
-                            spoilt[k] += values[k] * 0.0;
-                        }
-                        *bounds = [least, most, spoilt];
-                    }
-                }
-            }
-        },
-    );
-    let span = |j: usize| {
-        let [least, most, _] = &bounds[j / LANES];
-        Span { least: least[j % LANES], most: most[j % LANES], inner: false }
-    };
-    ((0..x.ncols()).map(span).collect(), bounds.iter().all(|bounds| bounds[2] == [0.0; LANES]))
 }
 
 fn sparse_spans(x: CsrView<'_>, data: Data<'_>) -> Result<Vec<Span>> {

@@ -166,6 +166,12 @@ pub(super) fn no_errors() -> Error {
 
 /// The chance that an F variable with these degrees of freedom exceeds `statistic`.
 fn f_tail(statistic: f64, numerator: f64, denominator: f64) -> f64 {
-    let x = denominator / (denominator + numerator * statistic);
-    checked_beta_reg(denominator / 2.0, numerator / 2.0, x).unwrap_or(f64::NAN)
+    let (a, b, odds) = (denominator / 2.0, numerator / 2.0, numerator * statistic / denominator);
+    // With many rows, a small statistic would be lost in an argument next to 1.
+    let tail = if statistic < 1.0 {
+        checked_beta_reg(b, a, odds / (1.0 + odds)).map(|below| 1.0 - below)
+    } else {
+        checked_beta_reg(a, b, 1.0 / (1.0 + odds))
+    };
+    tail.unwrap_or(f64::NAN)
 }

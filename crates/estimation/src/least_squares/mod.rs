@@ -1,6 +1,7 @@
 //! Least squares for models that are linear in their parameters.
 
 mod basis;
+mod bounds;
 mod data;
 mod dependence;
 mod describe;
@@ -39,7 +40,8 @@ const SPARSE_DIRECT_TERMS: usize = 2000;
 /// the last rounding; a column far from the origin is first moved there, exactly, and so does not add to κ.
 ///
 /// A term is dependent if the others reproduce it to within 10⁻¹³ of its own length. The answer is then the one
-/// of least ‖β‖, and a warning names the terms.
+/// of least ‖β‖, and a warning names the terms. Terms that are nearly dependent get a warning if fewer than
+/// eight digits may be left.
 ///
 /// Two shapes take other routes, which give no standard errors. A dense matrix with more than 256 terms, and
 /// more than twice as many terms as rows, is solved through the n × n dual equations. A sparse matrix of that

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rankwise_core::{Error, Fit, Result, check_memory};
 use rankwise_linalg::double::{Double, Gram, vectorized};
+use rankwise_linalg::simd::{Isa, Kernel, Lanes};
 use rankwise_linalg::{MatRef, Matrix};
 
 use super::basis::{Axis, Basis, Change};
@@ -123,8 +124,7 @@ impl Design<'_> {
         let (first, observations) = (self.layout.first(), self.data.observations);
         let (width, stride) =
             (Gram::stride(first + self.layout.columns()), Gram::stride(self.layout.count()));
-        // Each row of `values` is the intercept, the columns, the responses and padding. The axes at either end
-        // turn whatever is there into one and into zero.
+        // Each row of `values` is the intercept's 1, the columns, the responses, and padding that is scaled to zero.
         let (mut origins, mut scales) = (vec![0.0; width], vec![0.0; width]);
         scales[0] = 1.0;
         for (place, &Axis { origin, scale }) in (first..).zip(&self.basis.axes) {
@@ -137,18 +137,13 @@ impl Design<'_> {
         let (mut low, mut gram) = (high.clone(), Gram::zeros(self.layout.count()));
         for block in blocks(rows) {
             let values = &mut values[..block.len() * width];
-            vectorized(
-                #[inline(always)]
-                || {
-                    copy_rows(x.get(block.clone(), ..), &mut values[first..], width);
-                    copy_rows(
-                        observations.y.get(block.clone(), ..),
-                        &mut values[first + x.ncols()..],
-                        width,
-                    );
-                    place(values, &origins, &scales);
-                },
+            copy_rows(x.get(block.clone(), ..), &mut values[first..], width);
+            copy_rows(
+                observations.y.get(block.clone(), ..),
+                &mut values[first + x.ncols()..],
+                width,
             );
+            Isa::best().run(Place { rows: values, origins: &origins, scales: &scales });
             if exact {
                 gram.add_rows(values, &[]);
                 continue;
@@ -219,16 +214,22 @@ impl Design<'_> {
 }
 
 /// Applies [`Axis::place`] to rows of whole vectors.
-#[inline(always)]
-fn place(rows: &mut [f64], origins: &[f64], scales: &[f64]) {
-    let axes = origins.as_chunks::<8>().0.iter().zip(scales.as_chunks::<8>().0);
-    for row in rows.chunks_exact_mut(origins.len()) {
-        for (values, (origins, scales)) in row.as_chunks_mut::<8>().0.iter_mut().zip(axes.clone()) {
-            let mut placed = *values;
-            for k in 0..8 {
-                placed[k] = Axis { origin: origins[k], scale: scales[k] }.place(placed[k]);
+struct Place<'a> {
+    rows: &'a mut [f64],
+    origins: &'a [f64],
+    scales: &'a [f64],
+}
+
+impl Kernel for Place<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let (origins, scales) = (S::as_simd_f64s(self.origins).0, S::as_simd_f64s(self.scales).0);
+        for row in S::as_mut_simd_f64s(self.rows).0.chunks_exact_mut(origins.len()) {
+            for ((values, &origin), &scale) in row.iter_mut().zip(origins).zip(scales) {
+                *values = simd.mul_f64s(simd.sub_f64s(*values, origin), scale);
             }
-            *values = placed;
         }
     }
 }

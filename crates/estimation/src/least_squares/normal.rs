@@ -13,6 +13,9 @@ use super::{LinearModel, Moments, Terms};
 /// The error of a Gram matrix, relative to the lengths of its columns.
 const GRAM_ERROR: f64 = 4e-30;
 
+/// With fewer correct digits than this, a fit says so.
+const TRUSTED_DIGITS: f64 = 7.5;
+
 pub(super) fn solve(moments: &Moments) -> Result<Fit<LinearModel>> {
     check_rows(moments.rows())?;
     let equations = Equations::new(moments)?;
@@ -47,7 +50,13 @@ pub(super) fn solve(moments: &Moments) -> Result<Fit<LinearModel>> {
             working[(term, response)] = both[count + term].high / axis.scale;
         }
     }
-    let (spread, parameters) = equations.spread(&factor, &null_space);
+    let (spread, Inverse { parameters, inflation }) = equations.spread(&factor, &null_space);
+    let digits = -(GRAM_ERROR * inflation).log10();
+    if digits < TRUSTED_DIGITS {
+        report.warnings.push(format!(
+            "the terms are so nearly dependent that the coefficients may have only {digits:.0} correct digits; centre the columns, or use fewer terms"
+        ));
+    }
     let model = LinearModel {
         axes: moments.basis.axes[..equations.terms.columns()].to_vec(),
         terms: equations.terms,
@@ -62,6 +71,14 @@ pub(super) fn solve(moments: &Moments) -> Result<Fit<LinearModel>> {
         spread: Some(spread),
     };
     model.finish(report)
+}
+
+/// What the diagonal of the inverse of the normal equations tells.
+struct Inverse {
+    /// The trace of the hat matrix.
+    parameters: f64,
+    /// The sum of the variance inflation factors in the working basis, which is about its condition number squared.
+    inflation: f64,
 }
 
 /// The normal equations in the working basis, and the way back to the model's own terms.
@@ -163,13 +180,12 @@ impl<'a> Equations<'a> {
     /// Splits a response's sum of squares, given its working coefficients and the minimum of its objective.
     fn lengths(&self, response: usize, solution: &[Double], minimum: Double) -> Lengths {
         let y = solution.len() + response;
-        let penalty: Double =
-            solution.iter().zip(&self.penalties).map(|(&x, &penalty)| x * penalty * x).sum();
         let parts =
             solution.iter().enumerate().map(|(j, x)| x.high * self.product(j, j).high * x.high);
         let noise = GRAM_ERROR * (self.product(y, y).high + parts.sum::<f64>());
-        let residual =
-            Some(minimum - penalty).filter(|squares| squares.high > noise).unwrap_or_default();
+        let residual = Some(minimum - self.penalty_on(solution))
+            .filter(|squares| squares.high > noise)
+            .unwrap_or_default();
         let mut total = self.product(y, y);
         if self.terms.intercept {
             total += -self.product(0, y) * self.product(0, y) / self.product(0, 0);
@@ -179,22 +195,21 @@ impl<'a> Equations<'a> {
         Lengths::from_squares(total, residual, [scale, basis.root_scale])
     }
 
-    /// The factors of the covariance, and the trace of the hat matrix.
-    fn spread(&self, factor: &Cholesky, null_space: &Subspace) -> (Spread, f64) {
+    fn spread(&self, factor: &Cholesky, null_space: &Subspace) -> (Spread, Inverse) {
         const COLUMNS_AT_ONCE: usize = 256;
         let (count, rank, root) = (self.units.len(), factor.rank(), self.moments.basis.root_scale);
         let (mut own, mut working) = (Mat::zeros(count, rank), Mat::zeros(count, rank));
-        let mut parameters = Double::from(rank as f64);
+        let (mut parameters, mut inflation) = (Double::from(rank as f64), 0.0);
+        let squares = Vec::from_iter((0..count).map(|j| self.penalized(j, j).high));
         for start in (0..rank).step_by(COLUMNS_AT_ONCE) {
             let columns = factor.inverse_factor(start..rank.min(start + COLUMNS_AT_ONCE), count);
             for (k, column) in (start..).zip(columns) {
-                if self.moments.penalty > 0.0 {
-                    parameters += column
-                        .iter()
-                        .zip(&self.penalties)
-                        .map(|(&x, &penalty)| -x * penalty * x)
-                        .sum();
-                }
+                inflation += column
+                    .iter()
+                    .zip(&squares)
+                    .map(|(x, square)| x.high * square * x.high)
+                    .sum::<f64>();
+                parameters += -self.penalty_on(&column);
                 let mut both = self.in_both_bases(column);
                 null_space.remove_from(&mut both);
                 for j in 0..count {
@@ -205,6 +220,15 @@ impl<'a> Equations<'a> {
         }
         let units =
             self.units.iter().zip(&self.norms).map(|(unit, norm)| unit / norm * root).collect();
-        (Spread { own, units, working }, parameters.high.max(0.0))
+        (
+            Spread { own, units, working },
+            Inverse { parameters: parameters.high.max(0.0), inflation },
+        )
+    }
+
+    fn penalty_on(&self, working: &[Double]) -> Double {
+        let penalized =
+            working.iter().zip(&self.penalties).filter(|(_, penalty)| penalty.high > 0.0);
+        penalized.map(|(&x, &penalty)| x * penalty * x).sum()
     }
 }

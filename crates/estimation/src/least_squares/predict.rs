@@ -65,7 +65,7 @@ impl LinearModel {
         let ((rows, columns), expected) = (x.shape(), self.columns());
         if columns != expected {
             return Err(Error::Data(format!(
-                "the model takes {expected} columns, but the data has {columns}"
+                "the number of columns is {columns}, but the model was fitted to {expected}"
             )));
         }
         let design = Design::new(self, x);

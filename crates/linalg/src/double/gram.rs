@@ -100,7 +100,11 @@ impl Gram {
         let stride = Self::stride(self.size);
         assert!(high.len() <= Self::BLOCK * stride, "too many rows at once");
         let block = Block { high, low, stride, norms: &column_norms(high, stride) };
-        let add = |(panel, (high, low))| isa.run(Strip { block, first: panel * PANEL, high, low });
+        let size = self.size;
+        let add = |(panel, (high, low)): (usize, _)| {
+            let first = panel * PANEL;
+            isa.run(Strip { block, first, height: PANEL.min(size - first), high, low });
+        };
         let (high, low, length) = (&mut self.high, &mut self.low, PANEL * stride);
         if self.size < Self::PARALLEL_SIZE {
             high.chunks_mut(length).zip(low.chunks_mut(length)).enumerate().for_each(add);
@@ -149,10 +153,11 @@ struct Block<'a> {
     norms: &'a [f64],
 }
 
-/// The update of [`PANEL`] rows of the matrix, from row `first`.
+/// The update of at most [`PANEL`] rows of the matrix, from row `first`.
 struct Strip<'a> {
     block: Block<'a>,
     first: usize,
+    height: usize,
     high: &'a mut [f64],
     low: &'a mut [f64],
 }
@@ -163,7 +168,7 @@ impl Kernel for Strip<'_> {
     #[inline(always)]
     fn run<S: Lanes>(mut self, simd: S) {
         // Only AVX-512 has the registers for eight pairs of sums.
-        match (S::F64_LANES == PANEL, self.block.low.is_empty()) {
+        match (S::F64_LANES == PANEL && self.height > 4, self.block.low.is_empty()) {
             (true, true) => self.update::<S, 8, false>(simd),
             (true, false) => self.update::<S, 8, true>(simd),
             (false, true) => self.update::<S, 4, false>(simd),
@@ -175,7 +180,7 @@ impl Kernel for Strip<'_> {
 impl Strip<'_> {
     #[inline(always)]
     fn update<S: Lanes, const ROWS: usize, const LOW: bool>(&mut self, simd: S) {
-        for top in (0..PANEL).step_by(ROWS) {
+        for top in (0..self.height).step_by(ROWS) {
             let i = self.first + top;
             for j in (0..i + ROWS).step_by(S::F64_LANES) {
                 let (sums, losses) = self.block.products::<S, ROWS, LOW>(simd, i, j);
