@@ -1,1 +1,5 @@
-//! commutation
+//! The reversal of a coil's current under the brush, and the windings that help it.
+
+mod design;
+
+pub use design::{Commutation, Interpoles};
