@@ -10,6 +10,8 @@ use crate::square_root::{Factored, SquareRoot};
 
 /// Short of convergence, a stand-in will do once its error is this share of the reduction's.
 const NEGLIGIBLE: f64 = 0.01;
+/// A stand-in whose error is this share of the sum of its Hankel singular values is of no use.
+const UNSETTLED: f64 = 0.25;
 /// The steps before the first stand-in is made, for one input and output. They double from then on.
 const FIRST_STEPS: usize = 128;
 /// The same, however many inputs and outputs there are.
@@ -17,6 +19,11 @@ const LEAST_STEPS: usize = 32;
 /// After the second stand-in, the steps double only while a factor stays within these columns and entries.
 const MAX_COLUMNS: usize = 2048;
 const MAX_ENTRIES: usize = 1 << 26;
+
+const SLOW: Failure = Failure::Unsuited(
+    "the Gramians did not converge: the system is too lightly damped, or its Hankel singular values \
+     fall too slowly",
+);
 
 /// The balanced truncation of a sparse system to all the states that its Gramians resolve.
 pub(super) struct StandIn {
@@ -51,13 +58,8 @@ impl StandIn {
                 let error = dropped + adi.remainder().min(2.0 * distance(&values, &earlier));
                 let stand_in = Self { system, error, share: error / expected(&values), steps };
                 if limit * width > MAX_COLUMNS.min(MAX_ENTRIES / n) || stand_in.suffices() {
-                    return match values.first() {
-                        Some(&largest) if error < largest => Ok(stand_in),
-                        _ => Err(Failure::Unsuited(
-                            "the Gramians did not converge: the system is too lightly damped, or its \
-                             Hankel singular values fall too slowly",
-                        )),
-                    };
+                    let settled = error < UNSETTLED * values.iter().sum::<f64>();
+                    return if settled { Ok(stand_in) } else { Err(SLOW) };
                 }
             }
         }
