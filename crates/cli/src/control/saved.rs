@@ -30,13 +30,13 @@ impl Saved for Reduced {
     fn apply(&self, request: &Request<'_>, mut clock: Clock) -> anyhow::Result<()> {
         let Request { input, table, picture, outputs, .. } = *request;
         let own = Saved::summary(self, outputs.presentation.report.is_some(), picture)?;
-        // A skipped row would shift every later sample.
-        let data =
-            Data::read(input, &table.options(input, Gaps { filled: true, ..Gaps::default() }))?;
+        let (system, timed) = (self.system(), self.system().time() == Time::Continuous);
+        // Without times to show it, a skipped row would shift every later sample.
+        let gaps = Gaps { filled: !timed, ..Gaps::default() };
+        let data = Data::read(input, &table.options(input, gaps))?;
         clock.lap("read");
 
-        let (system, (count, width)) = (self.system(), data.matrix().shape());
-        let timed = system.time() == Time::Continuous;
+        let (count, width) = data.matrix().shape();
         let (first, inputs) = (usize::from(timed), system.inputs());
         ensure!(
             width == first + inputs,

@@ -59,7 +59,7 @@ fn a_saved_system_is_shown_simulated_and_reduced_again() {
     assert_close(&again, &list(&fit["hankel_singular_values"])[..5], 1e-10);
 
     // In the end the whole rod is as warm as the heater.
-    folder.write("step.csv", "t,u\n0,3\n20,3\n40,3\n");
+    folder.write("step.csv", "t,u\n0,3\n20,3\n,\n40,3\n");
     folder.ok("apply small.npz step.csv --out y.csv");
     assert!(folder.text("y.csv").starts_with("time,output1,output2\n"));
     assert_close(&numbers(&folder.text("y.csv"))[2], &[40.0, 3.0, 3.0], 1e-9);
