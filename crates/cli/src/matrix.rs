@@ -75,13 +75,17 @@ impl TableOptions {
 /// A matrix that has been read.
 pub struct Data {
     pub file: MatrixFile,
-    name: String,
+    pub name: String,
 }
 
 impl Data {
+    pub fn new(file: MatrixFile, input: Input<'_>) -> Self {
+        Self { file, name: input.name() }
+    }
+
     pub fn read(input: Input<'_>, options: &MatrixOptions) -> rankwise_io::Result<Self> {
         let _spinner = Spinner::new("reading");
-        Ok(Self { file: read_matrix(input.path, options)?, name: input.name() })
+        Ok(Self::new(read_matrix(input.path, options)?, input))
     }
 
     pub fn matrix(&self) -> Matrix<'_> {

@@ -28,7 +28,7 @@ pub struct Presentation {
 
     /// Print one JSON object in place of the text
     #[arg(long)]
-    json: bool,
+    pub json: bool,
 }
 
 #[derive(Args)]
@@ -102,7 +102,9 @@ impl Outputs<'_> {
         ];
         clock.lap("write");
         let shown = if self.presentation.json {
-            if summary.figures.iter().all(|figure| figure.key != "status") {
+            let details = summary.details.iter().map(|(key, _)| key);
+            let mut keys = summary.figures.iter().map(|figure| &figure.key).chain(details);
+            if keys.all(|key| key != "status") {
                 summary.add_report(&Report::direct());
             }
             let seconds = clock.laps.iter().map(|&(stage, seconds)| (stage.into(), seconds.into()));

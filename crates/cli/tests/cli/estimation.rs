@@ -1,1 +1,102 @@
-//! The commands that estimate the coefficients of a linear model.
+use crate::{Folder, assert_close, list, numbers};
+
+/// Two groups on parallel lines of slope 2, with residuals of ±1 that no term explains.
+const GROUPS: &str = "g,x,y\na,0,2\na,1,2\na,2,4\na,3,8\nb,0,10\nb,1,14\nb,2,16\nb,3,16\n";
+
+#[test]
+fn regress_gives_the_closed_form_with_intervals() {
+    let folder = Folder::new();
+    folder.write("t.csv", "x,y\n-1,1\n0,0\n1,5\n");
+    let json = folder.json("regress t.csv --response Y --confidence 0.5 --save m.npz");
+    assert_eq!(list(&json["coefficients"]), [2.0, 2.0]);
+    assert_close(&list(&json["standard_errors"]), &[2f64.sqrt(), 3f64.sqrt()], 1e-14);
+    // With one degree of freedom, half of Student's distribution lies within ±1.
+    assert_close(&[json["estimates"][1]["upper"].as_f64().unwrap()], &[2.0 + 3f64.sqrt()], 1e-9);
+    assert_eq!(folder.json("show m.npz")["estimates"], json["estimates"]);
+
+    folder.write("new.csv", "x\n0\nNA\n");
+    folder.ok("apply m.npz new.csv --out p.csv");
+    let (rows, new, mean) = (numbers(&folder.text("p.csv")), 8f64.sqrt(), 2f64.sqrt());
+    assert_close(&rows[0], &[2.0, 2.0 - new, 2.0 + new, 2.0 - mean, 2.0 + mean], 1e-9);
+    assert!(rows[1].iter().all(|value| value.is_nan()));
+
+    let ridge = folder.json("regress t.csv --response y --ridge 2");
+    assert_close(&list(&ridge["coefficients"]), &[2.0, 1.0], 1e-14);
+    let both = folder.json("regress t.csv --response 2 --degree 2");
+    assert_close(&list(&both["coefficients"]), &[0.0, 2.0, 3.0], 1e-14);
+}
+
+#[test]
+fn categories_become_indicators() {
+    let folder = Folder::new();
+    folder.write("t.csv", format!("{GROUPS}0,1,NA\n0,2,\n"));
+    for (options, terms, expected) in [
+        ("", ["intercept", "g=b", "x"], [1.0, 10.0, 2.0]),
+        ("--no-intercept", ["g=a", "g=b", "x"], [1.0, 11.0, 2.0]),
+        ("--levels g=b,a,0", ["intercept", "g=a", "x"], [11.0, -10.0, 2.0]),
+    ] {
+        let json =
+            folder.json(&format!("regress t.csv --response y --out f.csv --save m.npz {options}"));
+        assert_eq!((&json["terms"], &json["left_out"]), (&terms.to_vec().into(), &2.into()));
+        assert_close(&list(&json["coefficients"]), &expected, 1e-13);
+        let rows = numbers(&folder.text("f.csv"));
+        assert_close(&rows[7], &[17.0, -1.0], 1e-13);
+        assert!(rows.len() == 10 && rows[9][0].is_nan());
+
+        folder.write("new.csv", "X,G\n10,b\n");
+        folder.ok("apply m.npz new.csv --out p.csv");
+        assert_close(&numbers(&folder.text("p.csv"))[0][..1], &[31.0], 1e-12);
+    }
+}
+
+#[test]
+fn many_categories_weights_and_responses_give_weighted_means() {
+    let folder = Folder::new();
+    let rows = (0..20).map(|row| format!("{},{},{row},{}\n", row / 2, 1 + 2 * (row % 2), -row));
+    folder.write("t.csv", format!("site,w,up,down\n{}", String::from_iter(rows)));
+    let options = "--response up,down --weights w --categorical site --no-intercept --out f.csv";
+    let json = folder.json(&format!("regress t.csv {options}"));
+    assert_close(&list(&json["coefficients"][7]), &[14.75, -14.75], 1e-13);
+    assert!(folder.text("f.csv").starts_with("up_fitted,up_residual,down_fitted,down_residual\n"));
+}
+
+#[test]
+fn results_read_well_and_have_plots() {
+    let folder = Folder::new();
+    let commands = ["regress plots.csv --response yield --degree 2"];
+    let texts = commands.map(|command| {
+        let text = folder.ok(&format!("{command} --report page.html"));
+        assert!(folder.text("page.html").contains("<svg"));
+        text
+    });
+    insta::assert_snapshot!(texts.join("\n"));
+}
+
+#[test]
+fn bad_input_and_bad_usage_name_their_cause() {
+    let folder = Folder::new();
+    folder.write("groups.csv", GROUPS);
+    folder.write("unseen.csv", "g,x\nc,1\n");
+    folder.write("weights.csv", "x,y,w\n1,2,1\n2,3,-1\n");
+    folder.write("gaps.csv", "x,y\n1,\n,2\n3,NA\n");
+    folder.write("alone.csv", "y\n1\n2\n");
+    folder.ok("regress groups.csv --response y --save fit.npz");
+    insta::assert_snapshot!(folder.failures(&[
+        "regress plots.csv",
+        "regress plots.csv --response yeild",
+        "regress plots.csv --response soil",
+        "regress plots.csv --response yield --degree 0",
+        "regress plots.csv --response yield --ridge -1",
+        "regress plots.csv --response yield --confidence 95",
+        "regress plots.csv --response yield --levels soil=a,a",
+        "regress weights.csv --response y --weights w",
+        "regress gaps.csv --response y",
+        "regress alone.csv --response y",
+        "apply fit.npz unseen.csv",
+    ]));
+}
+
+#[test]
+fn the_commands_in_the_manual_run() {
+    assert!(crate::manual::run_page(include_str!("../../../../docs/estimation.md")).len() >= 3);
+}
