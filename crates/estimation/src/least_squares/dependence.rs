@@ -41,10 +41,14 @@ impl Subspace {
         subspace
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.directions.is_empty()
+    }
+
     /// Takes from a vector its part in the subspace.
     pub fn remove_from(&self, vector: &mut [Double]) {
         // Where the scales of the entries differ wildly, what one pass leaves may be mostly its own rounding.
-        while !self.directions.is_empty() {
+        loop {
             let before = self.largest(vector);
             for direction in &self.directions {
                 let overlap = dot(&direction[..self.measured], vector);

@@ -1,4 +1,4 @@
-use rankwise_core::{Fit, Report, Result};
+use rankwise_core::{Error, Fit, Report, Result};
 use rankwise_linalg::double::Double;
 use rankwise_linalg::{Mat, MatRef, condition_number};
 
@@ -59,11 +59,23 @@ pub(super) struct Spread {
 }
 
 impl LinearModel {
-    /// Refuses coefficients that overflowed, and adds the warnings that every route shares.
+    /// Refuses figures that overflowed, and adds the warnings that every route shares.
     pub(super) fn finish(self, mut report: Report) -> Result<Fit<Self>> {
-        let overflowed = |term: &usize| self.coefficients.row(*term).iter().any(|x| !x.is_finite());
-        if let Some(term) = (0..self.coefficients.nrows()).find(overflowed) {
+        let in_range = |term: usize| {
+            let spread = self.spread.as_ref();
+            self.coefficients.row(term).is_all_finite()
+                && spread.is_none_or(|spread| {
+                    spread.own.row(term).is_all_finite() && spread.units[term].is_finite()
+                })
+        };
+        if let Some(term) = (0..self.coefficients.nrows()).find(|&term| !in_range(term)) {
             return Err(out_of_range(&self.terms, term));
+        }
+        if !self.lengths.iter().all(|lengths| lengths.total().is_finite()) {
+            return Err(Error::Data(
+                "the length of the weighted response overflows; change its units or the weights"
+                    .into(),
+            ));
         }
         if self.degrees_of_freedom() == Some(0.0) {
             report.warnings.push("no degrees of freedom are left, so the fit passes through every row and its uncertainty is unknown".into());

@@ -16,6 +16,9 @@ const GRAM_ERROR: f64 = 4e-30;
 /// With fewer correct digits than this, a fit says so.
 const TRUSTED_DIGITS: f64 = 7.5;
 
+/// The most by which the answer of least norm may magnify the rounding of predictions.
+const MOST_CANCELLATION: f64 = 1e6;
+
 pub(super) fn solve(moments: &Moments) -> Result<Fit<LinearModel>> {
     check_rows(moments.rows())?;
     let equations = Equations::new(moments)?;
@@ -43,8 +46,7 @@ pub(super) fn solve(moments: &Moments) -> Result<Fit<LinearModel>> {
         lengths.push(equations.lengths(response, &solution, remainder));
         let axis = moments.basis.axes[equations.terms.columns() + response];
         solution[0] += Double::from(axis.origin * axis.scale);
-        let mut both = equations.in_both_bases(solution);
-        null_space.remove_from(&mut both);
+        let both = equations.least_norm(solution, &null_space);
         for term in 0..count {
             coefficients[(term, response)] = both[term].high / axis.scale;
             working[(term, response)] = both[count + term].high / axis.scale;
@@ -163,14 +165,46 @@ impl<'a> Equations<'a> {
         both
     }
 
+    /// In both bases, the coefficients of least norm that fit as these do.
+    fn least_norm(&self, working: Vec<Double>, null_space: &Subspace) -> Vec<Double> {
+        if null_space.is_empty() {
+            return self.in_both_bases(working);
+        }
+        let mut both = self.in_both_bases(working.clone());
+        null_space.remove_from(&mut both);
+        // Far from the origin the intercept is huge. Shared among dependent terms, it would cancel in every
+        // prediction, so those are then made with the coefficients as they were.
+        let moved = &mut both[working.len()..];
+        if self.largest_part(moved) > MOST_CANCELLATION * self.largest_part(&working) {
+            moved.copy_from_slice(&working);
+        }
+        both
+    }
+
+    /// The length of a working term times its coefficient.
+    fn part(&self, term: usize, coefficient: Double) -> f64 {
+        coefficient.high.abs() * self.product(term, term).high.sqrt()
+    }
+
+    fn largest_part(&self, working: &[Double]) -> f64 {
+        working.iter().enumerate().map(|(term, &x)| self.part(term, x)).fold(0.0, f64::max)
+    }
+
     /// A vanishing combination in both bases, and the terms that take part in it.
-    fn relation(&self, working: Vec<Double>) -> (Vec<Double>, Vec<usize>) {
+    fn relation(&self, mut working: Vec<Double>) -> (Vec<Double>, Vec<usize>) {
+        // A part that is only rounding is dropped in each basis. The way back to the origin would magnify it, and
+        // in a term of tiny scale it could outweigh all the true coefficients.
+        let least = DEPENDENT * self.largest_part(&working);
+        for (term, x) in working.iter_mut().enumerate() {
+            if (f64::MIN_POSITIVE..least).contains(&self.part(term, *x)) {
+                *x = Double::ZERO;
+            }
+        }
         let mut both = self.in_both_bases(working);
         let parts = Vec::from_iter(
             (0..self.units.len()).map(|j| (both[j].high / self.units[j] * self.norms[j]).abs()),
         );
         let least = DEPENDENT * parts.iter().copied().fold(0.0, f64::max);
-        // In a term of tiny scale, a part that is only rounding could outweigh all the true coefficients.
         for (x, _) in both.iter_mut().zip(&parts).filter(|&(_, &part)| part <= least) {
             *x = Double::ZERO;
         }
@@ -210,8 +244,7 @@ impl<'a> Equations<'a> {
                     .map(|(x, square)| x.high * square * x.high)
                     .sum::<f64>();
                 parameters += -self.penalty_on(&column);
-                let mut both = self.in_both_bases(column);
-                null_space.remove_from(&mut both);
+                let both = self.least_norm(column, null_space);
                 for j in 0..count {
                     own[(j, k)] = both[j].high / self.units[j] * self.norms[j];
                     working[(j, k)] = both[count + j].high * root;

@@ -40,6 +40,30 @@ fn timestamps_take_powers() {
 }
 
 #[test]
+fn timestamps_beside_a_full_set_of_indicators_predict_truly() {
+    let x = Mat::from_fn(
+        30,
+        4,
+        |i, j| if j == 0 { 1.7e9 + i as f64 } else { f64::from(i % 3 + 1 == j) },
+    );
+    let (y, fewer, settings) = (normal(30, 1, 8), x.get(.., ..3), LeastSquares::new().degree(3));
+    let (fit, expected) =
+        (settings.fit(&x, y.as_ref()).unwrap(), settings.fit(fewer, y.as_ref()).unwrap().model);
+    assert!(fit.report.warnings[0].contains(": intercept, x2, x3, x4 are linearly dependent."));
+    assert_close(
+        fit.model.predict(&x).unwrap().as_ref(),
+        expected.predict(fewer).unwrap().as_ref(),
+        1e-13,
+    );
+    assert_near(fit.model.leverages(&x).unwrap().iter().sum(), 6.0, 1e-9);
+    assert_close(
+        fit.model.coefficients().get(3..4, ..),
+        expected.coefficients().get(3..4, ..),
+        1e-14,
+    );
+}
+
+#[test]
 fn units_change_no_digit() {
     let (x, y) = (normal(30, 3, 1), normal(30, 1, 2));
     let plain = LeastSquares::new().fit(&x, y.as_ref()).unwrap().model;

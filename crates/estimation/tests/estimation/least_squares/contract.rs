@@ -48,6 +48,8 @@ fn bad_input_is_explained() {
         ),
         done(plain.fit_operator(&spoilt.as_ref(), normal(20, 1, 0).as_ref()).map(drop)),
         fit(plain.degree(2), &(&x * 1e200), &y),
+        fit(plain, &(&x * 1e-315), &(&y * 1e-315)),
+        fit(plain.weights(&[1e300; 3]), &x, &(&y * 1e200)),
         fit(plain, &x, &(&x * 2.0)),
         fit(plain.degree(4), &x, &y),
         done(model.intervals(95.0).map(drop)),
