@@ -122,6 +122,12 @@ fn judge(cells: &[(String, usize)], wanted: &Wanted, column: &str) -> Outcome<Ve
         Reading::Quantity if mostly(&|cell, _| flag(cell).is_some()) => {
             Verdict::Coded(Coding::Flag)
         }
+        Reading::Quantity if wanted.named && amounts == 0 => {
+            refuse!(
+                "{column} must be numbers, or yes and no, but it holds {}",
+                quoted(&filled[0].0)
+            )
+        }
         Reading::Quantity => Verdict::Coded(Coding::Number),
         Reading::Any if 2 * amounts > filled.len() => Verdict::Coded(Coding::Number),
         Reading::Any if is_scattered => Verdict::Names,
