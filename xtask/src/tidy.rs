@@ -18,6 +18,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("control", &["core", "linalg"]),
     ("estimation", &["core", "linalg", "control"]),
     ("machines", &["core", "linalg", "estimation"]),
+    ("convex", &["core", "linalg"]),
     ("io", &["core"]),
     ("report", &["core"]),
     (
@@ -32,6 +33,7 @@ const LAYERS: &[(&str, &[&str])] = &[
             "control",
             "estimation",
             "machines",
+            "convex",
             "io",
             "report",
         ],

@@ -2,6 +2,7 @@
 
 mod control;
 mod machines;
+mod convex;
 mod corpus;
 mod estimation;
 mod factor;
@@ -61,6 +62,8 @@ enum Command {
     Control(control::Command),
     #[command(flatten)]
     Machines(machines::Command),
+    #[command(flatten)]
+    Convex(convex::Command),
     /// Describe a saved model
     Show(saved::Show),
     /// Apply a saved model to new data
@@ -95,6 +98,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Estimation(command) => command.run(),
         Command::Control(command) => command.run(),
         Command::Machines(command) => command.run(),
+        Command::Convex(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Apply(command) => command.run(),
     })

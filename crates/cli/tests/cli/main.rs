@@ -2,6 +2,7 @@
 
 mod control;
 mod machines;
+mod convex;
 mod errors;
 mod estimation;
 mod files;

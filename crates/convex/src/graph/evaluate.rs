@@ -1,0 +1,94 @@
+//! The values of a graph's nodes, at a point or over a box.
+
+use num_traits::ToPrimitive;
+
+use super::{Graph, Id, Op};
+use crate::Interval;
+
+impl Graph {
+    /// Writes the value of each of these `nodes`, which come in order and include their operands, at its index in
+    /// `values`. Outside a node's domain that is NaN.
+    pub fn evaluate(&self, nodes: &[Id], point: &[f64], values: &mut Vec<f64>) {
+        values.resize(self.ops.len(), f64::NAN);
+        let mut gradient = (None, Vec::new());
+        for &id in nodes {
+            let of = |id: Id| values[id.index()];
+            let all = |arguments: &[Id]| Vec::from_iter(arguments.iter().copied().map(of));
+            values[id.index()] = match *self.op(id) {
+                Op::Constant(value) => value,
+                Op::Coordinate(index) => point[index],
+                Op::Linear(ref terms) => {
+                    terms.iter().map(|&(weight, id)| times(weight, of(id))).sum()
+                }
+                Op::Product(a, b) => times(of(a), of(b)),
+                Op::Quotient(a, b) => of(a) / of(b),
+                Op::Power(base, exponent) => match (*exponent.numer(), *exponent.denom()) {
+                    _ if of(base).is_nan() => f64::NAN,
+                    (2, 1) => of(base) * of(base),
+                    (-1, 1) => of(base).recip(),
+                    (1, 2) => of(base).sqrt(),
+                    _ => libm::pow(of(base), exponent.to_f64().unwrap_or(f64::NAN)),
+                },
+                Op::Unary(function, x) => function.value(of(x)),
+                Op::Max(a, b) if of(a) >= of(b) || of(a).is_nan() => of(a),
+                Op::Max(_, b) => of(b),
+                Op::Opaque(_, ref arguments) if arguments.iter().any(|&id| of(id).is_nan()) => {
+                    f64::NAN
+                }
+                Op::Opaque(ref primitive, ref arguments) => primitive.value(&all(arguments)),
+                Op::Partial(node, place) => match self.op(node) {
+                    Op::Opaque(primitive, arguments) if !of(node).is_nan() => {
+                        if gradient.0 != Some(node) {
+                            gradient = (Some(node), primitive.gradient(&all(arguments)));
+                        }
+                        gradient.1[place]
+                    }
+                    _ => f64::NAN,
+                },
+            };
+        }
+    }
+
+    /// The same over a `region`: each interval holds the node's values at the points where it is defined. Tells
+    /// whether all the nodes are sure to be defined on the whole region.
+    pub fn enclose(&self, nodes: &[Id], region: &[Interval], values: &mut Vec<Interval>) -> bool {
+        values.resize(self.ops.len(), Interval::ALL);
+        let mut everywhere = true;
+        for &id in nodes {
+            let of = |id: Id| values[id.index()];
+            let (value, is_defined) = match *self.op(id) {
+                Op::Constant(value) => (Interval::around(value), true),
+                Op::Coordinate(index) => (region[index], true),
+                Op::Linear(ref terms) => {
+                    let terms = terms.iter().map(|&(weight, id)| Interval::around(weight) * of(id));
+                    (terms.fold(Interval::point(0.0), |sum, term| sum + term), true)
+                }
+                Op::Product(a, b) => (of(a) * of(b), true),
+                Op::Quotient(a, b) => (of(a) / of(b), !of(b).contains(0.0)),
+                Op::Power(base, exponent) => {
+                    let avoids_pole = *exponent.numer() >= 0 || !of(base).contains(0.0);
+                    (
+                        of(base).pow(exponent),
+                        avoids_pole && (exponent.is_integer() || of(base).low >= 0.0),
+                    )
+                }
+                Op::Unary(function, x) => (function.enclose(of(x)), function.accepts(of(x).low)),
+                Op::Max(a, b) => (of(a).max(of(b)), true),
+                Op::Opaque(ref primitive, ref arguments) => {
+                    let found =
+                        primitive.enclose(&Vec::from_iter(arguments.iter().copied().map(of)));
+                    (found.unwrap_or(Interval::ALL), found.is_some())
+                }
+                Op::Partial(..) => (Interval::ALL, false),
+            };
+            values[id.index()] = value;
+            everywhere &= is_defined;
+        }
+        everywhere
+    }
+}
+
+fn times(a: f64, b: f64) -> f64 {
+    let product = a * b;
+    if product.is_nan() && !a.is_nan() && !b.is_nan() { 0.0 } else { product }
+}

@@ -1,0 +1,175 @@
+//! The functions of one number from which formulas are made.
+
+use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
+
+use super::{Graph, Id};
+use crate::Interval;
+
+/// A function of one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    /// eˣ.
+    Exp,
+    /// ln x, for x > 0.
+    Log,
+    /// ln(1 + x), for x > −1.
+    Log1p,
+    /// x ln x, for x ≥ 0.
+    XLogX,
+    /// ln(1 + eˣ).
+    Softplus,
+    /// 1 / (1 + e⁻ˣ).
+    Sigmoid,
+    /// sin x.
+    Sin,
+    /// cos x.
+    Cos,
+    /// The standard normal distribution function.
+    NormalCdf,
+    /// |x|.
+    Abs,
+    /// −1, 0 or 1.
+    Sign,
+    /// x itself, for x > 0. It gives a formula a smaller domain.
+    Positive,
+    /// x itself, for x ≥ 0.
+    Nonnegative,
+}
+
+impl Unary {
+    /// The lower end of its domain, and whether that belongs to it.
+    pub fn least(self) -> (f64, bool) {
+        match self {
+            Self::Log | Self::Positive => (0.0, false),
+            Self::Log1p => (-1.0, false),
+            Self::XLogX | Self::Nonnegative => (0.0, true),
+            _ => (f64::NEG_INFINITY, true),
+        }
+    }
+
+    /// Whether it is defined at `x`, and so above it.
+    pub fn accepts(self, x: f64) -> bool {
+        let (least, included) = self.least();
+        x > least || included && x == least
+    }
+
+    /// Whether it has every derivative inside its domain. The others fail to at zero.
+    pub fn is_smooth(self) -> bool {
+        !matches!(self, Self::Abs | Self::Sign)
+    }
+
+    /// Its value, with the same bits on every machine, or NaN outside its domain.
+    pub fn value(self, x: f64) -> f64 {
+        match self {
+            _ if !self.accepts(x) => f64::NAN,
+            Self::Exp => libm::exp(x),
+            Self::Log => libm::log(x),
+            Self::Log1p => libm::log1p(x),
+            Self::XLogX | Self::Sign if x == 0.0 => 0.0,
+            Self::XLogX => x * libm::log(x),
+            Self::Softplus => x.max(0.0) + libm::log1p(libm::exp(-x.abs())),
+            Self::Sigmoid => libm::exp(x.min(0.0)) / (1.0 + libm::exp(-x.abs())),
+            Self::Sin => libm::sin(x),
+            Self::Cos => libm::cos(x),
+            Self::NormalCdf => 0.5 * libm::erfc(-x * FRAC_1_SQRT_2),
+            Self::Abs => x.abs(),
+            Self::Sign => x.signum(),
+            Self::Positive | Self::Nonnegative => x,
+        }
+    }
+
+    /// Holds its values on the part of `x` that is in its domain.
+    pub fn enclose(self, x: Interval) -> Interval {
+        if x.is_empty() || !self.accepts(x.high) {
+            return Interval::EMPTY;
+        }
+        let (x, unit) =
+            (x.meet(Interval::new(self.least().0, f64::INFINITY)), Interval::new(0.0, 1.0));
+        match self {
+            Self::Exp => x.exp(),
+            Self::Log => x.ln(),
+            Self::Log1p => x.rising(libm::log1p, Some(0.0)),
+            Self::XLogX => {
+                let end = |x: f64| {
+                    if x == 0.0 || x == 1.0 {
+                        Interval::point(0.0)
+                    } else {
+                        Interval::computed(self.value(x))
+                    }
+                };
+                let lowest = Interval::point(-1.0).exp();
+                let inside = if x.meet(lowest).is_empty() { Interval::EMPTY } else { -lowest };
+                end(x.low).hull(end(x.high)).hull(inside)
+            }
+            Self::Softplus => {
+                x.rising(|x| Self::Softplus.value(x), None).meet(Interval::NONNEGATIVE)
+            }
+            Self::Sigmoid => x.rising(|x| Self::Sigmoid.value(x), Some(0.0)).meet(unit),
+            Self::Sin => wave(x, libm::sin, 0.25),
+            Self::Cos => wave(x, libm::cos, 0.0),
+            Self::NormalCdf => {
+                let scaled = x * Interval::computed(FRAC_1_SQRT_2);
+                scaled.rising(|x| 0.5 * libm::erfc(-x), Some(0.0)).meet(unit)
+            }
+            Self::Abs => x.abs(),
+            Self::Sign => Interval::new(self.value(x.low), self.value(x.high)),
+            Self::Positive | Self::Nonnegative => x,
+        }
+    }
+
+    /// Its derivative at `x`, where its value is `y`.
+    pub(super) fn derivative(self, graph: &mut Graph, x: Id, y: Id) -> Id {
+        match self {
+            Self::Exp => y,
+            Self::Log => graph.power(x, (-1).into()),
+            Self::Log1p => {
+                let shifted = graph.affine(1.0, x, 1.0);
+                graph.power(shifted, (-1).into())
+            }
+            Self::XLogX => {
+                let log = graph.unary(Self::Log, x);
+                graph.affine(1.0, log, 1.0)
+            }
+            Self::Softplus => graph.unary(Self::Sigmoid, x),
+            Self::Sigmoid => {
+                let mirrored = graph.linear([(-1.0, x)]);
+                let rest = graph.unary(Self::Sigmoid, mirrored);
+                graph.product(y, rest)
+            }
+            Self::Sin => graph.unary(Self::Cos, x),
+            Self::Cos => {
+                let sine = graph.unary(Self::Sin, x);
+                graph.linear([(-1.0, sine)])
+            }
+            Self::NormalCdf => {
+                let square = graph.power(x, 2.into());
+                let exponent = graph.linear([(-0.5, square)]);
+                let bell = graph.unary(Self::Exp, exponent);
+                graph.linear([(0.398_942_280_401_432_7, bell)])
+            }
+            Self::Abs => graph.unary(Self::Sign, x),
+            Self::Sign => graph.constant(0.0),
+            Self::Positive | Self::Nonnegative => graph.constant(1.0),
+        }
+    }
+}
+
+/// A sine or cosine, which has its peaks this part of a turn after each whole one.
+fn wave(x: Interval, function: fn(f64) -> f64, peak: f64) -> Interval {
+    let (whole, turns) = (Interval::new(-1.0, 1.0), x / Interval::computed(TAU));
+    if x.high - x.low >= 2.0 * PI {
+        return whole;
+    }
+    let extreme = |phase: f64, value: f64| {
+        let since = turns - Interval::point(phase);
+        if since.low.ceil() <= since.high { Interval::point(value) } else { Interval::EMPTY }
+    };
+    let end = |x: f64| {
+        if x == 0.0 { Interval::point(function(x)) } else { Interval::computed(function(x)) }
+    };
+    end(x.low)
+        .hull(end(x.high))
+        .hull(extreme(peak, 1.0))
+        .hull(extreme(peak + 0.5, -1.0))
+        .meet(whole)
+}

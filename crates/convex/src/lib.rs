@@ -1,0 +1,38 @@
+#![doc = include_str!("../README.md")]
+
+mod analysis;
+mod atom;
+pub mod atoms;
+mod calculus;
+mod check;
+mod cone;
+mod conjugate;
+mod describe;
+mod domain;
+mod expr;
+mod function;
+pub mod graph;
+mod interval;
+mod log_concave;
+mod minimize;
+mod number;
+mod parse;
+mod quasi;
+mod refute;
+mod rules;
+mod verdict;
+
+pub use atom::*;
+pub use calculus::*;
+pub use check::*;
+pub use cone::*;
+pub use conjugate::*;
+pub use describe::*;
+pub use expr::*;
+pub use function::*;
+pub use interval::Interval;
+pub use log_concave::*;
+pub use minimize::*;
+pub use parse::*;
+pub use quasi::*;
+pub use verdict::*;
