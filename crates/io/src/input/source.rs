@@ -72,7 +72,7 @@ impl Source {
         Ok(Self { rewinder, ..Self::new(Box::new(file))? })
     }
 
-    pub(super) fn new(mut reader: Box<dyn Read + Send>) -> Outcome<Self> {
+    pub fn new(mut reader: Box<dyn Read + Send>) -> Outcome<Self> {
         let mut head = Vec::with_capacity(HEAD_BYTES as usize);
         reader.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
         if !head.starts_with(&GZIP_MAGIC) {
