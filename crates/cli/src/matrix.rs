@@ -89,15 +89,7 @@ impl Data {
     }
 
     pub fn matrix(&self) -> Matrix<'_> {
-        match self.file.values {
-            Values::Sparse(ref sparse) => sparse.into(),
-            Values::Dense { rows, columns, order: Order::RowMajor, ref values } => {
-                MatRef::from_row_major_slice(values, rows, columns).into()
-            }
-            Values::Dense { rows, columns, order: Order::ColumnMajor, ref values } => {
-                MatRef::from_column_major_slice(values, rows, columns).into()
-            }
-        }
+        as_matrix(&self.file.values)
     }
 
     pub fn is_triplets(&self) -> bool {
@@ -131,6 +123,18 @@ impl Data {
                 anyhow::anyhow!("{}: {} {fault}", self.name, self.file.place(row, column))
             }
             error => anyhow::Error::new(error).context(self.name.clone()),
+        }
+    }
+}
+
+pub fn as_matrix(values: &Values) -> Matrix<'_> {
+    match *values {
+        Values::Sparse(ref sparse) => sparse.into(),
+        Values::Dense { rows, columns, order: Order::RowMajor, ref values } => {
+            MatRef::from_row_major_slice(values, rows, columns).into()
+        }
+        Values::Dense { rows, columns, order: Order::ColumnMajor, ref values } => {
+            MatRef::from_column_major_slice(values, rows, columns).into()
         }
     }
 }

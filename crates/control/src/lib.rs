@@ -30,7 +30,7 @@ pub use lyapunov::lyapunov;
 pub use norms::Peak;
 pub use rankwise_linalg::{Mat, MatRef, c64, mat};
 pub use reduced::Reduced;
-pub use reduction::{Method, Reduction};
+pub use reduction::{Method, Reduction, Target};
 pub use sparse::*;
 pub use split::Split;
 pub use system::StateSpace;

@@ -52,9 +52,12 @@ impl Method {
     }
 }
 
+/// What a reduction aims at.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Goal {
+pub enum Target {
+    /// As [`Reduction::to_order`].
     Order(usize),
+    /// As [`Reduction::within`].
     Tolerance(f64),
 }
 
@@ -65,7 +68,7 @@ enum Goal {
 /// Hankel singular values cannot be parted. A dense system costs O(n³) time and O(n²) memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reduction {
-    goal: Goal,
+    target: Target,
     method: Method,
     confirmed_continuous: bool,
 }
@@ -73,17 +76,17 @@ pub struct Reduction {
 impl Reduction {
     /// Reduces to this many states, those that are not stable included.
     pub fn to_order(order: usize) -> Self {
-        Self::new(Goal::Order(order))
+        Self::new(Target::Order(order))
     }
 
     /// Reduces to the fewest states whose bound on the H∞ error is at most `tolerance`, which is in
     /// the units of the system's gain.
     pub fn within(tolerance: f64) -> Self {
-        Self::new(Goal::Tolerance(tolerance))
+        Self::new(Target::Tolerance(tolerance))
     }
 
-    fn new(goal: Goal) -> Self {
-        Self { goal, method: Method::default(), confirmed_continuous: false }
+    pub(crate) fn new(target: Target) -> Self {
+        Self { target, method: Method::default(), confirmed_continuous: false }
     }
 
     /// Sets the method. The default is [`Method::Balanced`].
@@ -97,15 +100,15 @@ impl Reduction {
         Self { confirmed_continuous, ..self }
     }
 
-    /// Refuses a goal that means nothing for a system of so many states.
+    /// Refuses a target that means nothing for a system of so many states.
     pub(crate) fn check(&self, states: usize) -> Result<()> {
-        match self.goal {
-            Goal::Order(order) if order > states => Err(Error::parameter(
+        match self.target {
+            Target::Order(order) if order > states => Err(Error::parameter(
                 "the order",
                 order,
                 format!("at most {states}, the number of states"),
             )),
-            Goal::Tolerance(tolerance) if !(tolerance >= 0.0 && tolerance.is_finite()) => {
+            Target::Tolerance(tolerance) if !(tolerance >= 0.0 && tolerance.is_finite()) => {
                 Err(Error::parameter("the tolerance", tolerance, "finite and at least 0"))
             }
             _ => Ok(()),
@@ -166,7 +169,7 @@ impl Reduction {
         Ok(Fit { model, report })
     }
 
-    /// The number of stable states that the goal calls for.
+    /// The number of stable states that the target calls for.
     fn stable_order(
         &self,
         bounds: &[f64],
@@ -174,12 +177,12 @@ impl Reduction {
         warnings: &mut Vec<String>,
     ) -> Result<usize> {
         let minimal = bounds.len() - 1;
-        let wanted = match self.goal {
-            Goal::Order(order) => order.checked_sub(unstable).ok_or_else(|| {
+        let wanted = match self.target {
+            Target::Order(order) => order.checked_sub(unstable).ok_or_else(|| {
                 let needed = format!("at least {unstable}, to keep every pole that is not stable");
                 Error::parameter("the order", order, needed)
             })?,
-            Goal::Tolerance(tolerance) => bounds.partition_point(|&bound| bound > tolerance),
+            Target::Tolerance(tolerance) => bounds.partition_point(|&bound| bound > tolerance),
         };
         if wanted > minimal {
             warnings.push(format!(
@@ -215,9 +218,9 @@ impl Reduction {
                 return Ok(reduced);
             }
         }
-        let (order, fate) = match self.goal {
-            Goal::Order(_) => (below, "dropped"),
-            Goal::Tolerance(_) => (above, "kept"),
+        let (order, fate) = match self.target {
+            Target::Order(_) => (below, "dropped"),
+            Target::Tolerance(_) => (above, "kept"),
         };
         warnings.push(format!("{tie} and cannot be parted, so all their states are {fate}"));
         self.reduce(root, order)

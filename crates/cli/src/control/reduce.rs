@@ -6,10 +6,10 @@ use anyhow::{Context, anyhow};
 use clap::{ArgGroup, Args, ValueEnum};
 use rankwise_control::{self as control, Realization, Target, Time};
 use rankwise_core::Persist;
-use rankwise_io::{Order, SystemFile, Values, read_system};
-use rankwise_linalg::{MatRef, Matrix};
+use rankwise_io::{SystemFile, read_system};
 
 use crate::input::{Input, Layout};
+use crate::matrix::as_matrix;
 use crate::options::nonnegative;
 use crate::outputs::{Clock, Outputs, Presentation};
 use crate::progress::Spinner;
@@ -78,10 +78,10 @@ impl Reduce {
         }
         let time = |dt| if dt == 0.0 { Time::Continuous } else { Time::Discrete(dt) };
         let system = Realization {
-            d: d.as_ref().map(matrix),
-            e: e.as_ref().map(matrix),
+            d: d.as_ref().map(as_matrix),
+            e: e.as_ref().map(as_matrix),
             time: self.sample_time.or(dt).map(time),
-            ..Realization::new(matrix(&a), matrix(&b), matrix(&c))
+            ..Realization::new(as_matrix(&a), as_matrix(&b), as_matrix(&c))
         };
         let target = self.k.map(Target::Order).or(self.tolerance.map(Target::Tolerance));
         let method = match self.method {
@@ -106,17 +106,5 @@ fn name_the_option(error: rankwise_core::Error) -> anyhow::Error {
         anyhow!("{error}, with --sample-time T or --sample-time 0")
     } else {
         error.into()
-    }
-}
-
-fn matrix(values: &Values) -> Matrix<'_> {
-    match *values {
-        Values::Sparse(ref sparse) => sparse.into(),
-        Values::Dense { rows, columns, order: Order::RowMajor, ref values } => {
-            MatRef::from_row_major_slice(values, rows, columns).into()
-        }
-        Values::Dense { rows, columns, order: Order::ColumnMajor, ref values } => {
-            MatRef::from_column_major_slice(values, rows, columns).into()
-        }
     }
 }

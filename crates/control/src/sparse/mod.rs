@@ -9,4 +9,4 @@ mod shifts;
 mod stand_in;
 
 pub use realization::Realization;
-pub use route::{Approximation, Target};
+pub use route::Approximation;

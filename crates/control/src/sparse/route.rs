@@ -7,7 +7,7 @@ use super::Realization;
 use super::adi::{Adi, Failure};
 use super::pencil::SparseSystem;
 use super::stand_in::StandIn;
-use crate::{Description, Method, Reduced, Reduction, StateSpace, Time};
+use crate::{Description, Method, Reduced, Reduction, StateSpace, Target, Time};
 
 /// Up to this many states, a system takes the dense route however sparse it is.
 const SMALL: usize = 1000;
@@ -19,24 +19,6 @@ const MAX_WIDTH: usize = 50;
 const SPARSITY: usize = 20;
 /// The steps in which a system must show that it is stable in discrete time.
 const PROBE_STEPS: usize = 32;
-
-/// What a reduction aims at.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Target {
-    /// As [`Reduction::to_order`].
-    Order(usize),
-    /// As [`Reduction::within`].
-    Tolerance(f64),
-}
-
-impl Target {
-    fn reduction(self) -> Reduction {
-        match self {
-            Self::Order(order) => Reduction::to_order(order),
-            Self::Tolerance(tolerance) => Reduction::within(tolerance),
-        }
-    }
-}
 
 /// The result of [`Realization::reduce`].
 #[derive(Clone, Debug)]
@@ -79,7 +61,7 @@ impl Realization<'_> {
     ) -> Result<Approximation> {
         self.check()?;
         let n = self.a.shape().0;
-        target.reduction().check(n)?;
+        Reduction::new(target).check(n)?;
         let cause = match self.obstacle_to_sparse() {
             Some(obstacle) => obstacle,
             None => match self.stand_in(target, observer) {
@@ -97,7 +79,8 @@ impl Realization<'_> {
             )));
         }
         observer.step("reducing", 0, 1)?;
-        let reduction = target.reduction().method(method).confirm_continuous(self.time.is_some());
+        let reduction =
+            Reduction::new(target).method(method).confirm_continuous(self.time.is_some());
         let full = self.to_state_space()?;
         Ok(Approximation { fit: reduction.fit(&full)?, full, allowance: None })
     }
@@ -157,7 +140,7 @@ fn finish(stand_in: StandIn, n: usize, target: Target, method: Method) -> Result
         Target::Order(order) => (Target::Order(order.min(resolved)), order > resolved),
         Target::Tolerance(wanted) => (Target::Tolerance((wanted - error).max(0.0)), wanted < error),
     };
-    let Fit { mut model, mut report } = aim.reduction().method(method).fit(&system)?;
+    let Fit { mut model, mut report } = Reduction::new(aim).method(method).fit(&system)?;
     model.error_bound += error;
     model.full_order = n;
     report.iterations = steps;

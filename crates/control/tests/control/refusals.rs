@@ -15,7 +15,8 @@ fn matrices_must_make_a_system() {
         let [a, b, c, d] = shapes.map(|(rows, columns)| Mat::zeros(rows, columns));
         refusal(StateSpace::new(a, b, c, d, Time::Continuous))
     };
-    let scalar = |b: f64, time| StateSpace::new(mat![[1.0]], mat![[b]], mat![[1.0]], mat![[0.0]], time);
+    let scalar =
+        |b: f64, time| StateSpace::new(mat![[1.0]], mat![[b]], mat![[1.0]], mat![[0.0]], time);
     let spoilt = |name: &str, part| {
         let mut parts = Reduction::to_order(1).fit(&lag(1.0)).unwrap().model.to_parts();
         parts.insert(name, part);
