@@ -1,0 +1,164 @@
+use rankwise_core::{Error, Fit, Report, Result, check_memory};
+use rankwise_linalg::{Mat, MatRef};
+
+use super::model::{check_record, shifted};
+use super::{ArxModel, Criterion, Orders, excitation_order};
+use crate::{LeastSquares, Rls};
+
+/// Fits an ARX or FIR model to the first part of a record, and scores it on the rest.
+///
+/// The means of that part are removed, and those of its rows that have all their lags are fitted.
+///
+/// ```
+/// use rankwise_estimation::{Arx, Orders};
+/// use rankwise_linalg::Mat;
+///
+/// let input = |t: usize| ((t * t) as f64).sin();
+/// let u = Mat::from_fn(400, 1, |t, _| input(t + 2));
+/// let y = Mat::from_fn(400, 1, |t, _| 3.0 * input(t));
+/// let model = Arx::new().orders(Orders { na: 0, nb: 1, nk: 2 }).fit(u.as_ref(), y.as_ref())?.model;
+/// assert!((model.b(0)[(0, 0)] - 3.0).abs() < 0.01);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Arx {
+    orders: Option<Orders>,
+    criterion: Criterion,
+    held_out: f64,
+    forgetting: Option<f64>,
+}
+
+impl Default for Arx {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Arx {
+    /// A batch fit to the first half, with orders up to 10 and a delay up to 30 chosen by the criterion.
+    pub fn new() -> Self {
+        Self { orders: None, criterion: Criterion::default(), held_out: 0.5, forgetting: None }
+    }
+
+    /// Fixes the orders and the delay.
+    pub fn orders(self, orders: Orders) -> Self {
+        Self { orders: Some(orders), ..self }
+    }
+
+    /// Sets the criterion by which orders are chosen.
+    pub fn criterion(self, criterion: Criterion) -> Self {
+        Self { criterion, ..self }
+    }
+
+    /// The share of the record, at its end, that is not fitted. At 0 the fitted part is scored.
+    pub fn held_out(self, held_out: f64) -> Self {
+        Self { held_out, ..self }
+    }
+
+    /// Fits by recursive least squares with this forgetting factor, and gives the last estimate.
+    pub fn recursive(self, forgetting: f64) -> Self {
+        Self { forgetting: Some(forgetting), ..self }
+    }
+
+    /// Fits signals that have a row for each sample. Missing values are refused.
+    pub fn fit(&self, inputs: MatRef<'_, f64>, outputs: MatRef<'_, f64>) -> Result<Fit<ArxModel>> {
+        check_record(inputs, outputs)?;
+        if !(0.0..1.0).contains(&self.held_out) {
+            return Err(Error::parameter(
+                "the share held out",
+                self.held_out,
+                "at least 0 and below 1",
+            ));
+        }
+        let fitted = (inputs.nrows() as f64 * (1.0 - self.held_out) + 1e-6) as usize;
+        let (u, y) = (inputs.subrows(0, fitted), outputs.subrows(0, fitted));
+        let (input_means, output_means) = (means(u), means(y));
+        let (u, y) = (shifted(u, &input_means, -1.0), shifted(y, &output_means, -1.0));
+        let (u, y) = (u.as_ref(), y.as_ref());
+        let orders = self.orders.unwrap_or_else(|| Orders::choose(u, y, self.criterion));
+        if orders.nb == 0 {
+            return Err(Error::parameter("nb", 0, "at least 1"));
+        }
+        let (reach, terms) = (orders.reach(), orders.terms(u.ncols(), y.ncols()));
+        let needed = reach.saturating_add(terms);
+        if fitted < needed {
+            return Err(Error::Data(format!(
+                "these orders need {needed} samples to fit, but have {fitted}; lower them or hold out less"
+            )));
+        }
+        let rows = fitted - reach;
+        check_memory("the regressors", rows, terms)?;
+        let x = Mat::from_fn(rows, terms, |i, j| orders.regressor(u, y, reach + i, j));
+        let (coefficients, rank) = self.solve(x.as_ref(), y.subrows(reach, rows))?;
+        let (one_step_fit, simulation_fit) = (Vec::new(), Vec::new());
+        let mut model = ArxModel {
+            orders,
+            coefficients,
+            input_means,
+            output_means,
+            fitted,
+            one_step_fit,
+            simulation_fit,
+        };
+
+        let mut report = Report::direct();
+        let wanted = orders.na + orders.nb;
+        let excitation = excitation_order(u, wanted)?;
+        if excitation < wanted {
+            report.warnings.push(format!(
+                "the input is persistently exciting of order {excitation}, but these orders need {wanted}; use a richer input"
+            ));
+        } else if rank < terms {
+            report.warnings.push(format!(
+                "the record determines only {rank} of {terms} terms; lower the orders"
+            ));
+        }
+        if model.is_unstable()? {
+            report.warnings.push("the model is unstable, so its simulation diverges".into());
+        }
+        let first = if fitted < inputs.nrows() { fitted } else { 0 };
+        let score = |estimate: Result<Mat<f64>>| {
+            let of = |j| {
+                fit_percent(
+                    outputs.get(first.., j..j + 1),
+                    estimate.as_ref().ok()?.get(first.., j..j + 1),
+                )
+            };
+            Vec::from_iter((0..outputs.ncols()).map(of))
+        };
+        model.one_step_fit = score(model.predict(inputs, outputs));
+        model.simulation_fit = score(model.simulate(inputs));
+        Ok(Fit { model, report })
+    }
+
+    /// The coefficients and the rank.
+    fn solve(&self, x: MatRef<'_, f64>, y: MatRef<'_, f64>) -> Result<(Mat<f64>, usize)> {
+        let Some(forgetting) = self.forgetting else {
+            let model = LeastSquares::new().intercept(false).fit(x, y)?.model;
+            return Ok((model.coefficients().to_owned(), model.rank().unwrap_or(x.ncols())));
+        };
+        let mut filters = vec![Rls::new(x.ncols())?.with_forgetting(forgetting)?; y.ncols()];
+        for (row, responses) in x.row_iter().zip(y.row_iter()) {
+            let row = Vec::from_iter(row.iter().copied());
+            for (filter, &response) in filters.iter_mut().zip(responses.iter()) {
+                filter.update(&row, response)?;
+            }
+        }
+        let columns = Vec::from_iter(filters.iter().map(Rls::coefficients));
+        Ok((Mat::from_fn(x.ncols(), y.ncols(), |i, j| columns[j][i]), filters[0].rank()))
+    }
+}
+
+/// Summed about the first sample, so that a constant signal is its own mean exactly.
+fn means(signals: MatRef<'_, f64>) -> Vec<f64> {
+    let means = signals.col_iter().map(|signal| {
+        let first = signal.iter().next().copied().unwrap_or(0.0);
+        first + signal.iter().map(|value| (value - first) / signals.nrows() as f64).sum::<f64>()
+    });
+    means.collect()
+}
+
+fn fit_percent(measured: MatRef<'_, f64>, estimate: MatRef<'_, f64>) -> Option<f64> {
+    let spread = shifted(measured, &means(measured), -1.0).norm_l2();
+    Some(100.0 * (1.0 - (measured - estimate).norm_l2() / spread)).filter(|fit| fit.is_finite())
+}

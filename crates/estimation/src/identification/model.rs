@@ -1,0 +1,219 @@
+use rankwise_control::{StateSpace, Time};
+use rankwise_core::{Error, Part, Parts, Persist, Result, check_memory};
+use rankwise_linalg::stored::{read_count, read_vector, vector_part};
+use rankwise_linalg::{Mat, MatRef};
+
+use super::Orders;
+use super::orders::check_finite;
+
+/// A difference equation between inputs and outputs, each less its mean.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ArxModel {
+    pub(super) orders: Orders,
+    /// A row for each regressor and a column for each output.
+    pub(super) coefficients: Mat<f64>,
+    pub(super) input_means: Vec<f64>,
+    pub(super) output_means: Vec<f64>,
+    /// The number of samples fitted.
+    pub(super) fitted: usize,
+    pub(super) one_step_fit: Vec<Option<f64>>,
+    pub(super) simulation_fit: Vec<Option<f64>>,
+}
+
+impl ArxModel {
+    /// Its orders and delay.
+    pub fn orders(&self) -> Orders {
+        self.orders
+    }
+
+    /// The number of inputs.
+    pub fn inputs(&self) -> usize {
+        self.input_means.len()
+    }
+
+    /// The number of outputs.
+    pub fn outputs(&self) -> usize {
+        self.output_means.len()
+    }
+
+    /// The outputs × outputs matrix of y(t − 1 − `index`), for an index below na.
+    pub fn a(&self, index: usize) -> MatRef<'_, f64> {
+        let p = self.outputs();
+        self.coefficients.subrows(0, self.orders.na * p).subrows(index * p, p).transpose()
+    }
+
+    /// The outputs × inputs matrix of u(t − nk − `index`), for an index below nb.
+    pub fn b(&self, index: usize) -> MatRef<'_, f64> {
+        let start = self.orders.na * self.outputs() + index * self.inputs();
+        self.coefficients.subrows(start, self.inputs()).transpose()
+    }
+
+    /// For each output, 100 (1 − ‖y − ŷ‖ / ‖y − ȳ‖) of the prediction on the samples held out. It is
+    /// `None` for a constant output and in a reloaded model.
+    pub fn one_step_fit(&self) -> &[Option<f64>] {
+        &self.one_step_fit
+    }
+
+    /// Likewise for the simulation; also `None` if that overflows.
+    pub fn simulation_fit(&self) -> &[Option<f64>] {
+        &self.simulation_fit
+    }
+
+    /// Each output, predicted from the measured outputs before it.
+    pub fn predict(&self, inputs: MatRef<'_, f64>, outputs: MatRef<'_, f64>) -> Result<Mat<f64>> {
+        check_record(inputs, outputs)?;
+        if outputs.ncols() != self.outputs() {
+            return Err(Error::parameter("the number of outputs", outputs.ncols(), self.outputs()));
+        }
+        self.respond(inputs, Some(shifted(outputs, &self.output_means, -1.0)))
+    }
+
+    /// The response to the inputs alone, from rest at the means. Overflow is an error.
+    pub fn simulate(&self, inputs: MatRef<'_, f64>) -> Result<Mat<f64>> {
+        check_finite(inputs, "input")?;
+        self.respond(inputs, None)
+    }
+
+    fn respond(&self, inputs: MatRef<'_, f64>, measured: Option<Mat<f64>>) -> Result<Mat<f64>> {
+        if inputs.ncols() != self.inputs() {
+            return Err(Error::parameter("the number of inputs", inputs.ncols(), self.inputs()));
+        }
+        let u = shifted(inputs, &self.input_means, -1.0);
+        let mut y = Mat::zeros(u.nrows(), self.outputs());
+        for t in 0..u.nrows() {
+            for (output, column) in self.coefficients.col_iter().enumerate() {
+                let past = measured.as_ref().unwrap_or(&y).as_ref();
+                let term =
+                    |(j, c): (usize, &f64)| c * self.orders.regressor(u.as_ref(), past, t, j);
+                let value: f64 = column.iter().enumerate().map(term).sum();
+                if !value.is_finite() {
+                    let place = t + 1;
+                    return Err(Error::Data(format!(
+                        "the model is unstable: its output overflows at sample {place}"
+                    )));
+                }
+                y[(t, output)] = value;
+            }
+        }
+        Ok(shifted(y.as_ref(), &self.output_means, 1.0))
+    }
+
+    /// The same system in observer form, between signals less their means. It may not be minimal.
+    pub fn state_space(&self, sample_time: f64) -> Result<StateSpace> {
+        self.observer_form(self.orders.reach(), sample_time)
+    }
+
+    /// Whether a pole lies on or outside the unit circle.
+    pub fn is_unstable(&self) -> Result<bool> {
+        let na = self.orders.na;
+        Ok(na > 0
+            && self
+                .observer_form(na, 1.0)?
+                .poles()?
+                .iter()
+                .any(|pole| pole.re.hypot(pole.im) >= 1.0))
+    }
+
+    fn observer_form(&self, lags: usize, sample_time: f64) -> Result<StateSpace> {
+        let (Orders { na, nb, nk }, m, p) = (self.orders, self.inputs(), self.outputs());
+        let n = lags.saturating_mul(p);
+        check_memory("the state matrix", n, n)?;
+        let input = |lag: usize, i, j| {
+            lag.checked_sub(nk).filter(|&k| k < nb).map_or(0.0, |k| self.b(k)[(i, j)])
+        };
+        let a = Mat::from_fn(n, n, |i, j| match j < p && i / p < na {
+            true => -self.a(i / p)[(i % p, j)],
+            false => f64::from(j == i + p),
+        });
+        let d = Mat::from_fn(p, m, |i, j| input(0, i, j));
+        let b = Mat::from_fn(n, m, |i, j| {
+            input(1 + i / p, i % p, j) + (0..p).map(|k| a[(i, k)] * d[(k, j)]).sum::<f64>()
+        });
+        StateSpace::new(a, b, Mat::identity(p, n), d, Time::Discrete(sample_time))
+    }
+
+    /// `a` and `b`, each with its shape: lags × outputs × signals, or lags alone for one input and output.
+    pub(super) fn arrays(&self) -> [(&'static str, Vec<usize>, Vec<f64>); 2] {
+        let (m, p) = (self.inputs(), self.outputs());
+        let array = |name, lags: Vec<MatRef<'_, f64>>, width| {
+            let shape = if m * p == 1 { vec![lags.len()] } else { vec![lags.len(), p, width] };
+            let rows = lags.iter().flat_map(|lag| lag.row_iter());
+            (name, shape, rows.flat_map(|row| row.iter().copied()).collect())
+        };
+        [
+            array("a", (0..self.orders.na).map(|k| self.a(k)).collect(), p),
+            array("b", (0..self.orders.nb).map(|k| self.b(k)).collect(), m),
+        ]
+    }
+}
+
+impl Persist for ArxModel {
+    fn to_parts(&self) -> Parts {
+        let mut parts = Parts::new("arx");
+        for (name, shape, values) in self.arrays() {
+            parts.insert(name, Part::Array { shape, values });
+        }
+        let Orders { na, nb, nk } = self.orders;
+        for (name, count) in [("na", na), ("nb", nb), ("nk", nk), ("fitted", self.fitted)] {
+            parts.insert(name, Part::Number(count as f64));
+        }
+        parts.insert("input_means", vector_part(&self.input_means));
+        parts.insert("output_means", vector_part(&self.output_means));
+        parts
+    }
+
+    fn from_parts(parts: &Parts) -> Result<Self> {
+        parts.expect_kind("arx")?;
+        let [na, nb, nk, fitted] = ["na", "nb", "nk", "fitted"].map(|name| read_count(parts, name));
+        let (orders, fitted) = (Orders { na: na?, nb: nb?, nk: nk? }, fitted?);
+        if orders.nb == 0 || orders.reach() >= fitted {
+            return Err(Error::Model("its orders are impossible".into()));
+        }
+        let input_means = read_vector(parts, "input_means", None)?;
+        let output_means = read_vector(parts, "output_means", None)?;
+        let (m, p) = (input_means.len(), output_means.len());
+        let read = |name, shape: [usize; 3]| {
+            let (found, values) = match m * p {
+                1 => parts.array(name).map(|([lags], values)| ([lags, 1, 1], values))?,
+                _ => parts.array(name)?,
+            };
+            let sound = found == shape && values.iter().all(|value| value.is_finite());
+            sound.then_some(values).ok_or_else(|| Error::Model(format!("`{name}` is damaged")))
+        };
+        let (a, b) = (read("a", [orders.na, p, p])?, read("b", [orders.nb, p, m])?);
+        let coefficients =
+            Mat::from_fn(orders.terms(m, p), p, |j, i| match j.checked_sub(orders.na * p) {
+                None => a[(j / p * p + i) * p + j % p],
+                Some(j) => b[(j / m * p + i) * m + j % m],
+            });
+        let (one_step_fit, simulation_fit) = (vec![None; p], vec![None; p]);
+        Ok(Self {
+            orders,
+            coefficients,
+            input_means,
+            output_means,
+            fitted,
+            one_step_fit,
+            simulation_fit,
+        })
+    }
+}
+
+pub(super) fn check_record(inputs: MatRef<'_, f64>, outputs: MatRef<'_, f64>) -> Result<()> {
+    if inputs.ncols() == 0 || outputs.ncols() == 0 {
+        return Err(Error::Data("a record needs an input and an output".into()));
+    }
+    if inputs.nrows() != outputs.nrows() {
+        return Err(Error::parameter(
+            "the number of output samples",
+            outputs.nrows(),
+            inputs.nrows(),
+        ));
+    }
+    check_finite(inputs, "input").and(check_finite(outputs, "output"))
+}
+
+/// The signals plus `sign` times their levels.
+pub(super) fn shifted(signals: MatRef<'_, f64>, levels: &[f64], sign: f64) -> Mat<f64> {
+    Mat::from_fn(signals.nrows(), signals.ncols(), |t, j| signals[(t, j)] + sign * levels[j])
+}
