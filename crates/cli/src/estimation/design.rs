@@ -93,6 +93,10 @@ impl Design {
         self.names.len()
     }
 
+    pub fn intercept(&self) -> bool {
+        self.intercept
+    }
+
     /// Least squares on these columns.
     pub fn method(&self, degree: usize) -> LeastSquares<'_> {
         let method = LeastSquares::new().intercept(self.intercept).degree(degree);

@@ -1,7 +1,8 @@
 //! The options that say what is regressed on what.
 
+use anyhow::ensure;
 use clap::Args;
-use rankwise_io::Choice;
+use rankwise_io::{Choice, Coding, Schema, Variable};
 
 #[derive(Args)]
 #[command(next_help_heading = "Terms")]
@@ -60,5 +61,35 @@ impl Formula {
             levels: self.levels.clone(),
             signals: false,
         }
+    }
+
+    /// Refuses an option that contradicts a model. One that repeats what the model has is welcome.
+    pub fn check_against(
+        &self,
+        responses: &[String],
+        (schema, intercept, degree): (&Schema, bool, usize),
+    ) -> anyhow::Result<()> {
+        let are = |given: &[String], variables: &[Variable]| {
+            let matches = |(name, variable): (&String, &Variable)| variable.is_called(name);
+            given.is_empty()
+                || (given.len() == variables.len() && given.iter().zip(variables).all(matches))
+        };
+        let levels_of =
+            |name: &str| match &schema.predictors.iter().find(|own| own.is_called(name))?.coding {
+                Coding::Levels(levels) => Some(levels),
+                _ => None,
+            };
+        for (option, agrees) in [
+            ("--response", are(responses, &schema.responses)),
+            ("--predictors", are(&self.predictors, &schema.predictors)),
+            ("--weights", are(self.weights.as_slice(), schema.weights.as_slice())),
+            ("--degree", self.degree.is_none() || self.degree() == degree),
+            ("--no-intercept", !(self.no_intercept && intercept)),
+            ("--categorical", self.categorical.iter().all(|name| levels_of(name).is_some())),
+            ("--levels", self.levels.iter().all(|(name, levels)| levels_of(name) == Some(levels))),
+        ] {
+            ensure!(agrees, "{option} differs from what the model was fitted with; drop it");
+        }
+        Ok(())
     }
 }

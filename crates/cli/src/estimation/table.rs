@@ -6,7 +6,8 @@ use anyhow::{bail, ensure};
 use clap::Args;
 use rankwise_core::{Error, Parts, Summary};
 use rankwise_io::{
-    Columns, Frame, MatrixFile, MatrixOptions, RowNames, Rows, Schema, Variable, read_frame,
+    Columns, Followed, Frame, MatrixFile, MatrixOptions, RowNames, Rows, Schema, Variable,
+    follow_frame, read_frame,
 };
 use rankwise_linalg::{Mat, MatRef, Matrix};
 use rayon::prelude::*;
@@ -44,6 +45,10 @@ impl TableInput {
 
     pub fn read(&self, columns: Columns<'_>) -> anyhow::Result<Table> {
         Table::read(self.file(), &self.options(), columns)
+    }
+
+    pub fn follow(&self, columns: Columns<'_>) -> rankwise_io::Result<Followed> {
+        follow_frame(&self.file, &self.options(), columns)
     }
 }
 

@@ -1,3 +1,6 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
 use crate::{Folder, assert_close, list, numbers};
 
 /// Two groups on parallel lines of slope 2, with residuals of ±1 that no term explains.
@@ -61,9 +64,77 @@ fn many_categories_weights_and_responses_give_weighted_means() {
 }
 
 #[test]
+fn rls_ends_at_the_batch_fit_and_tracks_a_change() {
+    let folder = Folder::new();
+    let options = "plots.csv --response yield --degree 2";
+    let batch = list(&folder.json(&format!("regress {options}"))["coefficients"]);
+    let json = folder.json(&format!("rls {options} --out path.csv"));
+    assert_close(&list(&json["coefficients"]), &batch, 1e-10);
+    let path = numbers(&folder.text("path.csv"));
+    assert_eq!((path.len(), &path[11], &json["left_out"]), (60, &path[10], &2.into()));
+
+    for memory in ["--forgetting 0.95", "--window 50"] {
+        let json = folder.json(&format!("rls sensor.csv --response reading {memory}"));
+        assert_close(&list(&json["coefficients"])[1..], &[1.5, 0.1], 0.01);
+    }
+}
+
+#[test]
+fn a_bad_row_in_a_pipe_loses_nothing_and_the_run_resumes() {
+    let folder = Folder::new();
+    let options = "--response reading --forgetting 0.9";
+    folder.ok(&format!("rls sensor.csv {options} --out whole.csv"));
+    let (text, whole) = (folder.text("sensor.csv"), numbers(&folder.text("whole.csv")));
+    let lines = Vec::from_iter(text.lines());
+    for bad in ["1,2,oops", "1,inf,3", "1e200,2,3", "1,2"] {
+        let piped = format!("{}\n{bad}\n1,2,3\n", lines[..301].join("\n"));
+        let mut command =
+            folder.command(&format!("rls - {options} --out first.csv --save state.npz"));
+        let output = command.write_stdin(piped).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(message.lines().last().unwrap().contains("line 302"), "{message}");
+        assert_eq!(numbers(&folder.text("first.csv")), whole[..300]);
+
+        folder.write("rest.csv", lines[301..].join("\n"));
+        assert_eq!(numbers(&folder.ok("rls rest.csv --resume state.npz --out -")), whole[300..]);
+    }
+    folder.write("new.csv", "temperature,load\n0,0\n");
+    assert_close(
+        &numbers(&folder.ok("apply state.npz new.csv --out -"))[0],
+        &whole[299][..1],
+        1e-12,
+    );
+}
+
+#[test]
+fn rls_answers_each_row_before_the_next_is_sent() {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_rankwise"))
+        .args("rls - --response y --no-intercept --out -".split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    input.write_all(b"x;y\n1;2\n").unwrap();
+    assert_eq!(Vec::from_iter(answers.by_ref().take(2)), ["x", "2.0"]);
+    for (row, mean) in [("1;NA\n", "2.0"), ("1;3,5\n", "2.75")] {
+        input.write_all(row.as_bytes()).unwrap();
+        assert_eq!(answers.next().unwrap(), mean);
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
 fn results_read_well_and_have_plots() {
     let folder = Folder::new();
-    let commands = ["regress plots.csv --response yield --degree 2"];
+    let commands = [
+        "regress plots.csv --response yield --degree 2",
+        "rls sensor.csv --response reading --forgetting 0.95",
+    ];
     let texts = commands.map(|command| {
         let text = folder.ok(&format!("{command} --report page.html"));
         assert!(folder.text("page.html").contains("<svg"));
@@ -81,6 +152,7 @@ fn bad_input_and_bad_usage_name_their_cause() {
     folder.write("gaps.csv", "x,y\n1,\n,2\n3,NA\n");
     folder.write("alone.csv", "y\n1\n2\n");
     folder.ok("regress groups.csv --response y --save fit.npz");
+    folder.ok("rls groups.csv --response y --save state.npz");
     insta::assert_snapshot!(folder.failures(&[
         "regress plots.csv",
         "regress plots.csv --response yeild",
@@ -93,10 +165,16 @@ fn bad_input_and_bad_usage_name_their_cause() {
         "regress gaps.csv --response y",
         "regress alone.csv --response y",
         "apply fit.npz unseen.csv",
+        "rls gaps.csv --response y",
+        "rls sensor.csv --response reading --forgetting 1.5",
+        "rls groups.csv --resume state.npz --degree 2",
+        "rls groups.csv --resume state.npz --window 5",
+        "rls groups.csv --resume state.npz --save state.npz",
+        "rls groups.csv --resume fit.npz",
     ]));
 }
 
 #[test]
 fn the_commands_in_the_manual_run() {
-    assert!(crate::manual::run_page(include_str!("../../../../docs/estimation.md")).len() >= 3);
+    assert!(crate::manual::run_page(include_str!("../../../../docs/estimation.md")).len() >= 5);
 }
