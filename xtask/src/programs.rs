@@ -52,6 +52,12 @@ pub fn output(command: &mut Command) -> anyhow::Result<String> {
     Ok(measure(command)?.output)
 }
 
+/// The JSON of a command of ours, run in `folder` with arguments separated by spaces.
+pub fn json(program: &Path, folder: &Path, arguments: &str) -> anyhow::Result<serde_json::Value> {
+    let mut command = Command::new(program);
+    measure(command.current_dir(folder).args(arguments.split_whitespace()).arg("--json"))?.json()
+}
+
 /// Builds the command line for release and returns its path.
 pub fn rankwise() -> anyhow::Result<PathBuf> {
     build(&["--package=rankwise"])

@@ -6,6 +6,7 @@ mod memory;
 mod moments;
 mod peers;
 mod scale;
+mod scripted;
 mod tensors;
 mod topics;
 
@@ -40,6 +41,8 @@ enum Suite {
     Matrices,
     /// Tensor decompositions beside their peers, their memory, and topics from moments
     Tensors,
+    /// Least squares, recursive least squares and model reduction beside their peers
+    Estimation,
     /// Planted corpora of up to a million documents
     Scale,
     /// Each crate's criterion benchmarks
@@ -51,8 +54,8 @@ impl Bench {
         let all = <Suite as clap::ValueEnum>::value_variants();
         for suite in if self.suites.is_empty() { all } else { &self.suites } {
             match suite {
-                Suite::Topics | Suite::Commands | Suite::Matrices | Suite::Tensors
-                    if !self.data.is_present()? =>
+                _ if !matches!(suite, Suite::Scale | Suite::Crates)
+                    && !self.data.is_present()? =>
                 {
                     anyhow::bail!("this suite needs the real data; name its folder with --data")
                 }
@@ -60,6 +63,7 @@ impl Bench {
                 Suite::Commands => topics::whole_commands(&self.data, self.threads)?,
                 Suite::Matrices => matrices::run(&self.data, self.threads)?,
                 Suite::Tensors => tensors::run(&self.data, self.threads)?,
+                Suite::Estimation => scripted::run("estimation", &self.data, self.threads)?,
                 Suite::Scale => scale::run(self.threads)?,
                 Suite::Crates => criterion(self.threads)?,
             }

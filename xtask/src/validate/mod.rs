@@ -1,5 +1,6 @@
 //! Results on real data, held against figures that come from outside Rankwise.
 
+mod estimation;
 mod fits;
 mod matrices;
 mod tensors;
@@ -30,7 +31,19 @@ pub fn run(data: &Data) -> anyhow::Result<()> {
     topics::run(data, &program, &python, &mut checks)?;
     matrices::run(data, &program, &python, &mut checks)?;
     tensors::run(data, &program, &python, &mut checks)?;
+    estimation::run(data, &program, &mut checks)?;
     println!("validate: {} passed, {} failed", checks.passed, checks.failed);
     anyhow::ensure!(checks.failed == 0, "validation failed");
     Ok(())
+}
+
+fn numbers(list: &serde_json::Value) -> anyhow::Result<Vec<f64>> {
+    Ok(serde_json::from_value(list.clone())?)
+}
+
+/// The largest relative error, or absolute one where the truth is zero. Lists of different lengths give infinity.
+fn worst_error(found: &[f64], truth: &[f64]) -> f64 {
+    let error = |(x, &y): (&f64, &f64)| (x - y).abs() / if y == 0.0 { 1.0 } else { y.abs() };
+    let start = if found.len() == truth.len() { 0.0 } else { f64::INFINITY };
+    found.iter().zip(truth).map(error).fold(start, f64::max)
 }
