@@ -2,6 +2,7 @@
 
 mod design;
 mod formula;
+mod identify;
 mod predictions;
 mod regress;
 mod rls;
@@ -19,6 +20,8 @@ pub enum Command {
     Regress(regress::Regress),
     /// Follow a model's coefficients row by row, by recursive least squares
     Rls(rls::Recursive),
+    /// Identify a dynamic (ARX) model from a record of inputs and outputs
+    Identify(identify::Identify),
 }
 
 impl Command {
@@ -26,6 +29,7 @@ impl Command {
         match self {
             Self::Regress(command) => command.run(),
             Self::Rls(command) => command.run(),
+            Self::Identify(command) => command.run(),
         }
     }
 }
@@ -35,6 +39,7 @@ pub fn load(parts: &Parts) -> anyhow::Result<Option<Box<dyn Saved>>> {
     Ok(Some(match parts.kind() {
         regress::KIND => Box::new(regress::Regression::from_parts(parts)?),
         tracker::KIND => Box::new(tracker::Tracker::from_parts(parts)?),
+        identify::KIND => Box::new(identify::Plant::from_parts(parts)?),
         _ => return Ok(None),
     }))
 }

@@ -129,11 +129,25 @@ fn rls_answers_each_row_before_the_next_is_sent() {
 }
 
 #[test]
+fn identify_finds_the_planted_plant() {
+    let folder = Folder::new();
+    let json = folder
+        .json("identify heater.csv --input power --output temperature --save m.npz --out fit.csv");
+    assert_close(&list(&json["a"]), &[-1.3, 0.5], 0.01);
+    assert_close(&list(&json["b"]), &[0.5, 0.25], 0.01);
+    assert_eq!(folder.json("show m.npz")["a"], json["a"]);
+    let simulated = numbers(&folder.text("fit.csv"));
+    assert_eq!(numbers(&folder.ok("apply m.npz heater.csv --out -")), simulated);
+    assert_close(&simulated[599][..1], &numbers(&folder.text("heater.csv"))[599][1..], 0.3);
+}
+
+#[test]
 fn results_read_well_and_have_plots() {
     let folder = Folder::new();
     let commands = [
         "regress plots.csv --response yield --degree 2",
         "rls sensor.csv --response reading --forgetting 0.95",
+        "identify heater.csv --input power --output temperature --orders 2,2,2",
     ];
     let texts = commands.map(|command| {
         let text = folder.ok(&format!("{command} --report page.html"));
@@ -171,10 +185,15 @@ fn bad_input_and_bad_usage_name_their_cause() {
         "rls groups.csv --resume state.npz --window 5",
         "rls groups.csv --resume state.npz --save state.npz",
         "rls groups.csv --resume fit.npz",
+        "identify heater.csv --input power --output temperature --orders 2,2",
+        "identify heater.csv --input power --output temperature --orders 2,0,1",
+        "identify heater.csv --input power --output temperature --orders 400,2,1",
+        "identify heater.csv --input power --output power",
+        "identify gaps.csv --input x --output y",
     ]));
 }
 
 #[test]
 fn the_commands_in_the_manual_run() {
-    assert!(crate::manual::run_page(include_str!("../../../../docs/estimation.md")).len() >= 5);
+    assert!(crate::manual::run_page(include_str!("../../../../docs/estimation.md")).len() >= 8);
 }
