@@ -1,9 +1,12 @@
 //! A machine's constants from its dimensions and its winding.
 
+mod armature;
+mod describe;
 mod motor;
 mod winding;
 mod wound;
 
-pub use motor::MotorDrawing;
+pub use armature::Ripple;
+pub use motor::{DrawnMotor, MotorDrawing};
 pub use winding::{Winding, WindingKind, Wire};
-pub use wound::WoundDrawing;
+pub use wound::{WoundDrawing, WoundMachine};

@@ -1,7 +1,15 @@
 //! A permanent-magnet motor from its drawing.
 
-use super::Winding;
-use crate::{Friction, SurfaceMagnets};
+use rankwise_core::Result;
+
+use super::armature::Armature;
+use super::{Ripple, Winding};
+use crate::machine::range::{if_given, not_negative, positive, require};
+use crate::magnet::air_gap::factor;
+use crate::{Friction, Machine, MagnetLoad, SurfaceField, SurfaceMagnets};
+
+/// Below this temperature, °C, copper's resistance is far from its linear law.
+const COLDEST: f64 = -200.0;
 
 /// A permanent-magnet commutator motor as it is drawn. The winding is at the magnets' temperature.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,5 +51,103 @@ impl MotorDrawing {
             inertia: None,
             friction: Friction::default(),
         }
+    }
+
+    /// Finds the motor's field and constants, and what its currents do to the magnets.
+    ///
+    /// At stall the resistance alone limits the current. On reversal from full speed the back
+    /// voltage joins the supply, which doubles it.
+    pub fn solve(&self) -> Result<DrawnMotor> {
+        let SurfaceMagnets { magnet, air_gap, placement, .. } = &self.magnets;
+        let armature = Armature::new(self.winding, *air_gap, self.length, *placement)?;
+        factor("leakage_factor", self.leakage_factor)?;
+        not_negative("brush_drop", self.brush_drop)?;
+        if_given("current_limit", self.current_limit, positive)?;
+        let drive = self.voltage.abs() - self.brush_drop;
+        require("voltage", self.voltage, drive > 0.0, "larger in size than the brush drop")?;
+
+        let turns = self.winding.turns_per_pole(air_gap.pole_pairs);
+        let field = self.magnets.solve_loaded(|temperature| {
+            let is_usual = temperature == magnet.temperature;
+            let name = if is_usual { "magnet.temperature" } else { "magnet.cold_temperature" };
+            require(
+                name,
+                temperature,
+                temperature >= COLDEST,
+                "at least −200 °C for a copper winding",
+            )?;
+            let stall = drive / armature.resistance(temperature);
+            let mmf =
+                |current: f64| turns * current.min(self.current_limit.unwrap_or(f64::INFINITY));
+            Ok(vec![(MagnetLoad::Stall, mmf(stall)), (MagnetLoad::Reversal, mmf(2.0 * stall))])
+        })?;
+
+        let constant = armature.constant(|angle| self.linked_length() * field.flux_up_to(angle));
+        let machine = Machine {
+            inductance: self.inductance,
+            brush_drop: self.brush_drop,
+            inertia: self.inertia,
+            friction: self.friction,
+            ..Machine::permanent_magnet(armature.resistance(magnet.temperature), constant)
+        };
+        machine.validate()?;
+        let coil_span = armature.coil_span;
+        Ok(DrawnMotor {
+            drawing: self.clone(),
+            machine,
+            constant,
+            coil_span,
+            gap_inductance: turns * turns * self.length * field.armature_permeance(coil_span),
+            ripple: armature.ripple(|angle| self.coil_voltage(&field, coil_span, angle), constant),
+            field,
+        })
+    }
+
+    fn coil_voltage(&self, field: &SurfaceField, span: f64, angle: f64) -> f64 {
+        let sides = field.flux_density(angle - 0.5 * span) - field.flux_density(angle + 0.5 * span);
+        let turns = f64::from(self.winding.turns_per_coil);
+        turns * self.linked_length() * self.magnets.air_gap.armature_radius * sides
+    }
+
+    /// The length whose flux the coils link, m.
+    fn linked_length(&self) -> f64 {
+        self.length / self.leakage_factor
+    }
+}
+
+/// A solved [`MotorDrawing`], at the magnets' usual temperature.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DrawnMotor {
+    /// What was solved.
+    pub drawing: MotorDrawing,
+    /// The motor by its constants, before any damage.
+    pub machine: Machine,
+    /// Its K, N m/A or V s/rad.
+    pub constant: f64,
+    /// The angle between a coil's sides, rad.
+    pub coil_span: f64,
+    /// The part of the inductance that is due to gap and magnets, H. Slots and end turns add to it.
+    pub gap_inductance: f64,
+    /// The voltage between the brushes as the shaft turns.
+    pub ripple: Ripple,
+    /// The magnets' field, and their margins at stall and on reversal.
+    pub field: SurfaceField,
+}
+
+impl DrawnMotor {
+    /// The voltage of a coil whose centre is at an angle, rad, from a pole's, in V s/rad.
+    pub fn coil_voltage(&self, angle: f64) -> f64 {
+        self.drawing.coil_voltage(&self.field, self.coil_span, angle)
+    }
+
+    /// The flux that one pole sends through the armature, Wb.
+    pub fn flux_per_pole(&self) -> f64 {
+        self.drawing.linked_length() * self.field.flux_per_pole()
+    }
+
+    /// The largest current that damages the magnets at none of their temperatures, A.
+    pub fn safe_current(&self) -> f64 {
+        let pole_pairs = self.drawing.magnets.air_gap.pole_pairs;
+        self.field.demagnetization.safe_mmf / self.drawing.winding.turns_per_pole(pole_pairs)
     }
 }

@@ -1,5 +1,14 @@
 //! An armature winding.
 
+use rankwise_core::Result;
+
+use crate::machine::range::require;
+use crate::magnet::air_gap::count;
+
+const MAX_COILS: u32 = 2000;
+const MAX_TURNS: u32 = 1_000_000;
+const MAX_MULTIPLICITY: u32 = 8;
+
 /// Equal coils, each joined to two segments of the commutator.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Winding {
@@ -17,7 +26,7 @@ pub struct Winding {
     /// The copper's cross-section. The resistance needs it.
     pub wire: Option<Wire>,
     /// The length that each conductor has beyond the iron, m: one end turn. If absent it is a
-    /// half circle over the coil's chord, taken at four fifths of the armature's radius.
+    /// half circle over the coil's chord, taken a fifth of the armature's radius deep in its iron.
     pub end_length: Option<f64>,
 }
 
@@ -57,5 +66,41 @@ impl Winding {
             wire: None,
             end_length: None,
         }
+    }
+
+    /// Z, the number of conductors along the armature.
+    pub fn conductors(&self) -> f64 {
+        2.0 * f64::from(self.coils) * f64::from(self.turns_per_coil)
+    }
+
+    /// The number of paths that share the current.
+    pub fn parallel_paths(&self, pole_pairs: u32) -> f64 {
+        let pairs = if self.kind == WindingKind::Lap { pole_pairs } else { 1 };
+        2.0 * f64::from(pairs) * f64::from(self.multiplicity)
+    }
+
+    /// The mmf between the poles for each ampere at the brushes.
+    pub fn turns_per_pole(&self, pole_pairs: u32) -> f64 {
+        self.conductors() / (4.0 * f64::from(pole_pairs) * self.parallel_paths(pole_pairs))
+    }
+
+    pub(crate) fn validate(&self, pole_pairs: u32) -> Result<()> {
+        count("winding.coils", self.coils, 2, MAX_COILS)?;
+        count("winding.turns_per_coil", self.turns_per_coil, 1, MAX_TURNS)?;
+        count("winding.multiplicity", self.multiplicity, 1, MAX_MULTIPLICITY)?;
+        let (coils, paths) = (f64::from(self.coils), self.parallel_paths(pole_pairs));
+        require(
+            "winding.coils",
+            coils,
+            coils >= paths,
+            &format!("at least the {paths} parallel paths"),
+        )?;
+        let step = self.multiplicity;
+        let closes = self.kind == WindingKind::Lap
+            || [self.coils - step, self.coils + step].iter().any(|n| n.is_multiple_of(pole_pairs));
+        let requirement = format!(
+            "{step} more or less than a multiple of the {pole_pairs} pole pairs, for a wave winding to close"
+        );
+        require("winding.coils", coils, closes, &requirement)
     }
 }

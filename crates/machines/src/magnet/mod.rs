@@ -1,14 +1,25 @@
 //! Magnet materials, and the field that a magnet drives across a gap.
 
-mod air_gap;
+pub(crate) mod air_gap;
+mod annulus;
+mod cells;
 mod circuit;
+mod curve;
+pub(crate) mod describe;
+mod exposure;
 mod grades;
 mod material;
 mod piece;
+mod root;
 mod surface;
 
 pub use air_gap::{AirGap, Slots};
-pub use circuit::MagneticCircuit;
+pub use circuit::{CircuitField, MagnetSize, MagneticCircuit};
+pub use curve::{DemagnetizationCurve, MagnetPoint};
+pub use exposure::{Demagnetization, Exposure, MagnetLoad};
 pub use material::MagnetMaterial;
 pub use piece::Magnet;
-pub use surface::{Magnetization, Placement, SurfaceMagnets};
+pub use surface::{Magnetization, Placement, SurfaceField, SurfaceMagnets};
+
+/// The permeability of free space, H/m.
+pub(crate) const MU_0: f64 = 4e-7 * std::f64::consts::PI;

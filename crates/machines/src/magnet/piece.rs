@@ -1,6 +1,10 @@
 //! One magnet, and the temperatures that it meets.
 
-use super::MagnetMaterial;
+use rankwise_core::Result;
+
+use super::air_gap::dimension;
+use super::{DemagnetizationCurve, MagnetMaterial};
+use crate::machine::range::require;
 
 /// A piece of magnet material. Temperatures are in °C.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,5 +31,23 @@ impl Magnet {
             cold_temperature: None,
             hot_temperature: None,
         }
+    }
+
+    /// Its curve at `temperature`, and those at each distinct temperature from cold to hot.
+    pub(super) fn curves(&self) -> Result<(DemagnetizationCurve, Vec<DemagnetizationCurve>)> {
+        let usual = self.material.curve(self.temperature)?;
+        dimension("magnet.thickness", self.thickness)?;
+        let cold = self.cold_temperature.unwrap_or(self.temperature.min(-20.0));
+        let hot = self.hot_temperature.unwrap_or(self.temperature.max(60.0));
+        let bound = |side| format!("{side} the magnet's temperature, {} °C", self.temperature);
+        require("magnet.cold_temperature", cold, cold <= self.temperature, &bound("at most"))?;
+        require("magnet.hot_temperature", hot, hot >= self.temperature, &bound("at least"))?;
+        let mut curves = vec![
+            self.material.curve_named("magnet.cold_temperature", cold)?,
+            usual,
+            self.material.curve_named("magnet.hot_temperature", hot)?,
+        ];
+        curves.dedup();
+        Ok((usual, curves))
     }
 }
