@@ -80,6 +80,11 @@ pub trait Atom: Send + Sync {
     /// What holds of it within these ranges.
     fn rule(&self, arguments: &[Argument<'_>]) -> Rule;
 
+    /// Whether each entry is one and the same function of the arguments' entries at its place.
+    fn is_entrywise(&self) -> bool {
+        false
+    }
+
     /// The conditions under which it is defined.
     fn domain(&self, _arguments: &[Expr]) -> Vec<Constraint> {
         Vec::new()

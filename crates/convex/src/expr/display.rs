@@ -87,6 +87,7 @@ impl fmt::Display for Expr {
             Kind::Gather(sources, places) => {
                 write_entries(f, self.shape(), |f, at| write_entry(f, sources, places[at]))
             }
+            Kind::Apply(atom, arguments) if arguments.is_empty() => f.write_str(atom.name()),
             Kind::Apply(atom, arguments) => {
                 write!(f, "{}(", atom.name())?;
                 write_list(f, 0..arguments.len(), |f, at| write!(f, "{}", arguments[at]))?;
