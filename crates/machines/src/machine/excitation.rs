@@ -111,7 +111,7 @@ impl Saturation {
         if last.0 == 0.0 { refuse("empty".into()) } else { Ok(()) }
     }
 
-    fn beyond_origin(&self) -> &[(f64, f64)] {
+    pub(super) fn beyond_origin(&self) -> &[(f64, f64)] {
         self.points.strip_prefix(&[(0.0, 0.0)]).unwrap_or(&self.points)
     }
 }

@@ -42,6 +42,26 @@ impl Supply {
         Self { waveform: Waveform::Chopped(chopper), ..Self::dc(voltage) }
     }
 
+    /// The voltage at the terminals, V: the mean behind a chopper, and rms on AC.
+    pub fn terminal_voltage(&self) -> f64 {
+        match self.waveform {
+            Waveform::Chopped(chopper) => chopper.duty * self.voltage,
+            _ => self.voltage,
+        }
+    }
+
+    /// The least and the greatest armature current that it lets flow.
+    pub(crate) fn current_range(&self) -> [f64; 2] {
+        let limit = self.current_limit.unwrap_or(f64::INFINITY);
+        match self.waveform {
+            Waveform::Chopped(Chopper { regenerative: false, .. }) if self.voltage < 0.0 => {
+                [-limit, 0.0]
+            }
+            Waveform::Chopped(Chopper { regenerative: false, .. }) => [0.0, limit],
+            _ => [-limit, limit],
+        }
+    }
+
     /// Checks that every setting is in its range. The error names the first that is not.
     pub fn validate(&self) -> Result<()> {
         finite("voltage", self.voltage)?;
@@ -50,7 +70,12 @@ impl Supply {
         require("field_duty", self.field_duty, self.field_duty.abs() <= 1.0, "from -1 to 1")?;
         match self.waveform {
             Waveform::Direct => Ok(()),
-            Waveform::Alternating { frequency } => positive("frequency", frequency),
+            Waveform::Alternating { frequency } => {
+                if_given("current_limit", self.current_limit, |name, limit| {
+                    require(name, limit, false, "left out on AC")
+                })?;
+                positive("frequency", frequency)
+            }
             Waveform::Chopped(Chopper { duty, frequency, regenerative }) => {
                 if regenerative {
                     require("duty", duty, duty.abs() <= 1.0, "from -1 to 1")?;

@@ -2,14 +2,16 @@
 
 use rankwise_core::Result;
 
+use super::Losses;
 use super::range::{finite, if_given, not_negative, positive, require};
 
 const ABSOLUTE_ZERO: f64 = -273.15;
 
 /// Two nodes, winding and housing, between the losses and the air, as datasheets give them.
 ///
-/// The armature circuit's copper loss heats the winding, whose resistance follows its temperature.
-/// The magnets are at the housing's temperature. Temperatures are in °C.
+/// The armature circuit's copper and brush losses heat the winding, whose resistance follows its
+/// temperature. Friction and a shunt or separate field heat the housing, and the magnets are at its
+/// temperature. Temperatures are in °C.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Thermal {
     /// The thermal resistance from winding to housing, K/W.
@@ -58,6 +60,13 @@ impl Thermal {
     /// A magnet's strength at a housing temperature, as a multiple of the given one.
     pub fn magnet_factor(&self, temperature: f64) -> f64 {
         (1.0 + self.magnet_coefficient * (temperature - self.reference_temperature)).max(0.0)
+    }
+
+    /// The temperatures of winding and housing at which these losses, W, all reach the air.
+    pub(crate) fn balance(&self, losses: &Losses) -> [f64; 2] {
+        let [winding, housing] = losses.heat();
+        let housing = self.ambient_temperature + self.housing_to_ambient * (winding + housing);
+        [housing + self.winding_to_housing * winding, housing]
     }
 
     pub(super) fn validate(&self) -> Result<()> {
