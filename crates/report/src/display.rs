@@ -8,8 +8,8 @@ use serde::Serialize;
 /// Magnitudes that are written without an exponent.
 pub const POSITIONAL: Range<f64> = 1e-4..1e12;
 
-/// Numbers that are at least this share of their column's largest, and of 1, need no exponent.
-const LEAST_POSITIONAL_SHARE: f64 = 1e-6;
+/// A number below this share of its column's largest would keep too few digits if they shared their decimals.
+const LEAST_SHARE: f64 = 1e-3;
 /// The most decimals that a few small numbers can ask of their whole column.
 const MOST_SHARED_DECIMALS: usize = 3;
 
@@ -26,7 +26,7 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct ColumnFormat {
     pub kind: Kind,
-    /// The decimals that its numbers share, or none if all take an exponent.
+    /// The decimals that its numbers share, or none if each is written on its own.
     decimals: Option<usize>,
 }
 
@@ -56,13 +56,13 @@ impl ColumnFormat {
     pub fn cell(&self, cell: &Value) -> String {
         match (cell, self.decimals) {
             (Value::Number(x), Some(decimals)) => number(*x, decimals),
-            (Value::Number(x), None) => with_aligned_exponent(*x),
+
             _ => value(cell),
         }
     }
 }
 
-/// Decimals that line up the points of these rising magnitudes, unless they need exponents.
+/// Decimals that line up the points of these rising magnitudes, unless they differ too much.
 fn shared_decimals(magnitudes: &[f64]) -> Option<usize> {
     let (Some(&least), Some(&largest)) = (magnitudes.first(), magnitudes.last()) else {
         return Some(0);
@@ -70,7 +70,7 @@ fn shared_decimals(magnitudes: &[f64]) -> Option<usize> {
     // The median keeps an outlier from choosing them.
     let median = magnitudes[(magnitudes.len() - 1) / 2];
     let for_least = decimals_giving(2, least).min(MOST_SHARED_DECIMALS);
-    (POSITIONAL.contains(&largest) && least >= largest.max(1.0) * LEAST_POSITIONAL_SHARE)
+    (POSITIONAL.contains(&largest) && least >= largest * LEAST_SHARE)
         .then(|| decimals_for(median).max(for_least))
 }
 
@@ -132,20 +132,12 @@ pub fn number(x: f64, decimals: usize) -> String {
     format!("{sign}{}", grouped(&format!("{:.decimals$}", x.abs())))
 }
 
-/// As in `1.250e+03`, so that the points of a column line up.
-fn with_aligned_exponent(x: f64) -> String {
-    match format!("{x:.3e}").split_once('e') {
-        Some((digits, exponent)) if x != 0.0 => {
-            let sign = if exponent.starts_with('-') { '-' } else { '+' };
-            format!("{digits}e{sign}{:0>2}", exponent.trim_start_matches('-'))
-        }
-        _ => number(x, 0),
-    }
-}
-
-/// Decimals that give four significant digits, or three below 1.
+/// Decimals that give four significant digits, or three below 1. A number just below 1 does not read as 1.
 fn decimals_for(magnitude: f64) -> usize {
-    decimals_giving(if magnitude < 1.0 { 3 } else { 4 }, magnitude)
+    match 1.0 - magnitude {
+        shortfall @ 1e-9..0.001 => decimals_giving(1, shortfall * 1.001),
+        _ => decimals_giving(if magnitude < 1.0 { 3 } else { 4 }, magnitude),
+    }
 }
 
 fn decimals_giving(digits: u8, magnitude: f64) -> usize {

@@ -2,7 +2,7 @@
 
 use anyhow::ensure;
 use clap::Args;
-use rankwise_core::summary::Plot;
+
 use rankwise_core::{Fit, Part, Parts, Persist, Summary};
 use rankwise_estimation::{Description, LinearModel};
 use rankwise_io::{Columns, Schema};
@@ -74,16 +74,19 @@ impl Regress {
         clock.lap("fit");
 
         let regression = Regression { model, design, level: self.confidence };
+        let plots = outputs.presentation.report.is_some();
+        let drawn = rows.iter().take_while(|_| plots);
         let mut summary = regression.describe(Description {
             report: Some(&report),
-            plots: outputs.presentation.report.is_some(),
+            plots,
+            rows: &Vec::from_iter(drawn.map(|&row| table.file().names.row(row))),
             data: Some((x, y.as_ref())),
             weights: weights.as_deref(),
             ..Description::default()
         });
         summary.warnings.splice(0..0, warnings);
         left_out.add_to(&mut summary);
-        name_points(&mut summary, &table, &rows);
+
         let (rows, fitted) = match outputs.rows {
             Some(_) => (&rows[..], regression.model.predict(x).map_err(explain)?),
             None => (&[][..], Mat::zeros(0, y.ncols())),
@@ -102,19 +105,6 @@ impl Regress {
 fn weights(table: &Table, rows: &[usize]) -> Option<Vec<f64>> {
     let column = table.matrix().col(table.weights()?);
     Some(rows.iter().map(|&row| column[row]).collect())
-}
-
-/// The model numbers its points among the complete `rows`. This calls them what the file does.
-fn name_points(summary: &mut Summary, table: &Table, rows: &[usize]) {
-    for plot in &mut summary.plots {
-        let Plot::Chart(chart) = plot else { continue };
-        for label in chart.traces.iter_mut().flat_map(|trace| &mut trace.labels) {
-            let number = label.strip_prefix("Row ").and_then(|number| number.parse::<usize>().ok());
-            if let Some(&row) = number.and_then(|number| rows.get(number - 1)) {
-                *label = format!("Row {}", table.file().names.row(row));
-            }
-        }
-    }
 }
 
 pub struct Regression {
@@ -143,30 +133,11 @@ impl Regression {
 
     fn describe(&self, description: Description<'_>) -> Summary {
         let responses = &names(&self.design.schema.responses);
-        let mut summary = self.model.summary(&Description { responses, ..description });
-        self.set_level(&mut summary);
+        let mut summary =
+            self.model.summary(&Description { responses, level: Some(self.level), ..description });
+
         self.design.add_references(&mut summary);
         summary
-    }
-
-    /// Gives the table of coefficients its intervals at the level that was asked for.
-    fn set_level(&self, summary: &mut Summary) {
-        let table = summary.tables.iter_mut().find(|table| table.key == "estimates");
-        let (Some(table), Ok(intervals)) = (table, self.model.intervals(self.level)) else {
-            return;
-        };
-        let percent = (self.level * 100.0) as f32;
-        for (index, column) in table.columns.iter_mut().enumerate() {
-            let (word, ends) = match column.key.as_str() {
-                "lower" => ("from", &intervals.lower),
-                "upper" => ("to", &intervals.upper),
-                _ => continue,
-            };
-            column.label = format!("{percent}% {word}");
-            let ends = ends.col_iter().flat_map(|ends| ends.iter());
-            table.rows.iter_mut().zip(ends).for_each(|(row, &end)| row[index] = end.into());
-        }
-        summary.detail("confidence", self.level);
     }
 }
 

@@ -25,9 +25,20 @@ pub struct Description<'a> {
     pub weights: Option<&'a [f64]>,
     /// A name for each response, or none.
     pub responses: &'a [String],
+    /// The name of each row of `data`, or none. Only plots use them.
+    pub rows: &'a [String],
+    /// The level of the intervals, if not 0.95.
+    pub level: Option<f64>,
 }
 
 impl Description<'_> {
+    fn row(&self, row: usize) -> String {
+        format!("Row {}", self.rows.get(row).cloned().unwrap_or_else(|| (row + 1).to_string()))
+    }
+
+    fn level(&self) -> f64 {
+        self.level.unwrap_or(0.95)
+    }
     fn response(&self, response: usize) -> String {
         self.responses.get(response).cloned().unwrap_or_else(|| format!("y{}", response + 1))
     }
@@ -86,6 +97,7 @@ impl LinearModel {
             summary.tables.push(Table::from_columns("fits", "Fit of each response", columns));
         }
         summary.figure("condition_number", "Condition number", finite(self.condition_number()));
+        summary.detail("confidence", description.level());
         summary.detail("terms", Value::from_iter(self.terms()));
         summary.detail("coefficients", by_term(&self.coefficients));
         summary.detail("standard_errors", errors.as_ref().map(by_term));
@@ -108,15 +120,18 @@ impl LinearModel {
             Column::new("term", "Term", ""),
             cells().map(|(j, _)| terms[j].as_str().into()).collect(),
         ));
-        let (t, p, intervals) = (self.t_values(), self.p_values(), self.intervals(0.95).ok());
+        let (t, p, intervals) =
+            (self.t_values(), self.p_values(), self.intervals(description.level()).ok());
+        let [from, to] =
+            ["from", "to"].map(|end| format!("{}% {end}", (description.level() * 100.0) as f32));
         let chance = "The chance of a t this far from zero if the coefficient were zero.";
         let numbers = [
             ("coefficient", "Coefficient", "", Some(&self.coefficients)),
             ("standard_error", "Standard error", "", errors),
             ("t", "t", "The coefficient over its standard error.", t.as_ref()),
             ("p", "p", chance, p.as_ref()),
-            ("lower", "95% from", "", intervals.as_ref().map(|intervals| &intervals.lower)),
-            ("upper", "95% to", "", intervals.as_ref().map(|intervals| &intervals.upper)),
+            ("lower", &from, "", intervals.as_ref().map(|intervals| &intervals.lower)),
+            ("upper", &to, "", intervals.as_ref().map(|intervals| &intervals.upper)),
         ];
         columns.extend(numbers.into_iter().filter_map(|(key, label, meaning, values)| {
             let values = values?;
@@ -147,9 +162,12 @@ impl LinearModel {
                 String::new()
             };
             let sd = self.residual_sd(k).filter(|&sd| sd > 0.0);
-            let [residuals, agreement] = scatter_charts(&points, description.weights.is_some());
-            let charts =
-                [Some(residuals), sd.map(|sd| quantile_chart(&points, sd)), Some(agreement)];
+            let [residuals, agreement] = scatter_charts(&points, description);
+            let charts = [
+                Some(residuals),
+                sd.map(|sd| quantile_chart(&points, sd, description)),
+                Some(agreement),
+            ];
             charts.into_iter().flatten().map(move |chart| {
                 Plot::Chart(Chart { title: chart.title.clone() + &suffix, ..chart })
             })
@@ -193,9 +211,10 @@ fn chart(
     labels: [&str; 2],
     slope: f64,
     dots: &[(usize, [f64; 2])],
+    description: &Description<'_>,
 ) -> Chart {
     let (names, points): (_, Vec<_>) =
-        drawn(dots.len()).map(|at| (format!("Row {}", dots[at].0 + 1), dots[at].1)).unzip();
+        drawn(dots.len()).map(|at| (description.row(dots[at].0), dots[at].1)).unzip();
     let caption = match points.len() {
         shown if shown < dots.len() => format!(
             "{advice} {shown} of {} rows are drawn, the largest residuals among them.",
@@ -218,7 +237,8 @@ fn chart(
     }
 }
 
-fn scatter_charts(points: &[Point], weighted: bool) -> [Chart; 2] {
+fn scatter_charts(points: &[Point], description: &Description<'_>) -> [Chart; 2] {
+    let weighted = description.weights.is_some();
     let against_fitted = |value: fn(&Point) -> f64| {
         Vec::from_iter(points.iter().map(|point| (point.row, [point.fitted, value(point)])))
     };
@@ -229,6 +249,7 @@ fn scatter_charts(points: &[Point], weighted: bool) -> [Chart; 2] {
             ["Fitted", if weighted { "Weighted residual" } else { "Residual" }],
             0.0,
             &against_fitted(|point| point.residual),
+            description,
         ),
         chart(
             "Observed against fitted values",
@@ -236,11 +257,12 @@ fn scatter_charts(points: &[Point], weighted: bool) -> [Chart; 2] {
             ["Fitted", "Observed"],
             1.0,
             &against_fitted(|point| point.observed),
+            description,
         ),
     ]
 }
 
-fn quantile_chart(points: &[Point], sd: f64) -> Chart {
+fn quantile_chart(points: &[Point], sd: f64, description: &Description<'_>) -> Chart {
     // A row of leverage 1 is fitted exactly, whatever its error.
     let free = points.iter().filter(|point| point.leverage < 1.0 - f64::EPSILON.sqrt());
     let mut dots = Vec::from_iter(
@@ -259,5 +281,6 @@ fn quantile_chart(points: &[Point], sd: f64) -> Chart {
         ["Normal quantile", "Standardised residual"],
         1.0,
         &dots,
+        description,
     )
 }
