@@ -90,6 +90,12 @@ pub trait Atom: Send + Sync {
         Vec::new()
     }
 
+    /// For an atom that also takes a list of scalars, the same arguments with the list as one vector in first place.
+    /// That is the form of which [`prox`](Self::prox) and [`conjugate`](Self::conjugate) speak.
+    fn vector_form(&self, _arguments: &[Expr]) -> Option<Vec<Expr>> {
+        None
+    }
+
     /// The x that minimises `step` · f(x) + ½‖x − `point`‖², where f is the sum of the atom's entries as a function of
     /// its first argument. The `parameters` are the other arguments. It is `None` without a closed form.
     fn prox(&self, _point: &Array, _step: f64, _parameters: &[Array]) -> Option<Array> {

@@ -1,13 +1,35 @@
-//! The built-in atoms.
+//! The built-in atoms, under CVXPY's names and with its conventions.
 
-use crate::Expr;
+mod cones;
+mod definite;
+mod derived;
+mod elementary;
+mod entrywise;
+mod extremes;
+mod losses;
+mod matrix;
+mod means;
+mod norms;
+mod power;
+mod quadratic;
+mod reduction;
+mod registry;
+mod roots;
+mod sets;
+mod sorted;
+mod special;
+mod term;
+mod trigonometric;
 
-/// The atom of this name, of these arguments.
-pub fn named(_name: &str, _arguments: Vec<Expr>) -> Option<Expr> {
-    None
-}
-
-/// The names that [`named`] knows.
-pub fn names() -> Vec<&'static str> {
-    Vec::new()
-}
+pub use derived::*;
+pub use elementary::*;
+pub use extremes::*;
+pub use losses::*;
+pub use means::*;
+pub use norms::*;
+pub use power::*;
+pub use quadratic::*;
+pub use registry::{named, names};
+pub use sorted::*;
+pub use special::*;
+pub use trigonometric::*;

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Interval;
 pub use lower::{Entries, Lowered, MAX_OPERATIONS};
+pub(crate) use unary::NORMAL_PEAK;
 pub use unary::Unary;
 
 /// A node of a [`Graph`]. Operands come before what uses them.
@@ -35,6 +36,11 @@ pub trait Primitive: Send + Sync {
 
     /// Its gradient, or else a subgradient or supergradient.
     fn gradient(&self, arguments: &[f64]) -> Vec<f64>;
+
+    /// Its Hessian times a `direction`, if it is smooth at these arguments.
+    fn hessian_times(&self, _arguments: &[f64], _direction: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
 
     /// An interval that holds its values, if it is sure to be defined on the whole box. Without one, no
     /// counterexample can be confirmed.

@@ -1,9 +1,15 @@
 //! The functions of one number from which formulas are made.
 
-use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, PI, TAU};
 
 use super::{Graph, Id};
 use crate::Interval;
+
+/// The standard normal density at zero.
+pub(crate) const NORMAL_PEAK: f64 = 0.398_942_280_401_432_7;
+
+/// Below this the normal distribution function nears underflow, and its asymptotic series is exact to rounding.
+const NORMAL_TAIL: f64 = -30.0;
 
 /// A function of one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +32,18 @@ pub enum Unary {
     Cos,
     /// The standard normal distribution function.
     NormalCdf,
+    /// The logarithm of that.
+    LogNormalCdf,
+    /// The error function.
+    Erf,
+    /// sinh x.
+    Sinh,
+    /// tanh x.
+    Tanh,
+    /// The inverse of tan x.
+    Atan,
+    /// The inverse of sinh x.
+    Asinh,
     /// |x|.
     Abs,
     /// −1, 0 or 1.
@@ -72,6 +90,18 @@ impl Unary {
             Self::Sin => libm::sin(x),
             Self::Cos => libm::cos(x),
             Self::NormalCdf => 0.5 * libm::erfc(-x * FRAC_1_SQRT_2),
+            Self::LogNormalCdf if x > 0.0 => libm::log1p(-Self::NormalCdf.value(-x)),
+            Self::LogNormalCdf if x > NORMAL_TAIL => libm::log(Self::NormalCdf.value(x)),
+            Self::LogNormalCdf => {
+                let series =
+                    (0..8).rev().fold(1.0, |rest, k| 1.0 - f64::from(2 * k + 1) / (x * x) * rest);
+                -0.5 * x * x - libm::log(-x) + libm::log(NORMAL_PEAK * series)
+            }
+            Self::Erf => libm::erf(x),
+            Self::Sinh => libm::sinh(x),
+            Self::Tanh => libm::tanh(x),
+            Self::Atan => libm::atan(x),
+            Self::Asinh => libm::asinh(x),
             Self::Abs => x.abs(),
             Self::Sign => x.signum(),
             Self::Positive | Self::Nonnegative => x,
@@ -111,6 +141,19 @@ impl Unary {
                 let scaled = x * Interval::computed(FRAC_1_SQRT_2);
                 scaled.rising(|x| 0.5 * libm::erfc(-x), Some(0.0)).meet(unit)
             }
+            Self::LogNormalCdf => {
+                let end = |x: f64| match Interval::point(x) {
+                    end if x > 0.0 => Self::Log1p.enclose(-Self::NormalCdf.enclose(-end)),
+                    end if x > NORMAL_TAIL => Self::NormalCdf.enclose(end).ln(),
+                    _ => Interval::computed(self.value(x)),
+                };
+                Interval::new(end(x.low).low, end(x.high).high.min(0.0))
+            }
+            Self::Erf => x.rising(libm::erf, Some(0.0)).meet(unit.hull(-unit)),
+            Self::Sinh => x.rising(libm::sinh, Some(0.0)),
+            Self::Tanh => x.rising(libm::tanh, Some(0.0)).meet(unit.hull(-unit)),
+            Self::Atan => x.rising(libm::atan, Some(0.0)),
+            Self::Asinh => x.rising(libm::asinh, Some(0.0)),
             Self::Abs => x.abs(),
             Self::Sign => Interval::new(self.value(x.low), self.value(x.high)),
             Self::Positive | Self::Nonnegative => x,
@@ -141,11 +184,28 @@ impl Unary {
                 let sine = graph.unary(Self::Sin, x);
                 graph.linear([(-1.0, sine)])
             }
-            Self::NormalCdf => {
+            Self::NormalCdf | Self::LogNormalCdf | Self::Erf => {
+                let (rate, peak) =
+                    if self == Self::Erf { (-1.0, FRAC_2_SQRT_PI) } else { (-0.5, NORMAL_PEAK) };
                 let square = graph.power(x, 2.into());
-                let exponent = graph.linear([(-0.5, square)]);
+                let divisor = (self == Self::LogNormalCdf).then_some((-1.0, y));
+                let exponent = graph.linear([(rate, square)].into_iter().chain(divisor));
                 let bell = graph.unary(Self::Exp, exponent);
-                graph.linear([(0.398_942_280_401_432_7, bell)])
+                graph.linear([(peak, bell)])
+            }
+            Self::Sinh => {
+                let mirrored = graph.linear([(-1.0, x)]);
+                let halves = [x, mirrored].map(|x| (0.5, graph.unary(Self::Exp, x)));
+                graph.linear(halves)
+            }
+            Self::Tanh => {
+                let square = graph.power(y, 2.into());
+                graph.affine(-1.0, square, 1.0)
+            }
+            Self::Atan | Self::Asinh => {
+                let square = graph.power(x, 2.into());
+                let base = graph.affine(1.0, square, 1.0);
+                graph.power(base, if self == Self::Atan { (-1, 1) } else { (-1, 2) }.into())
             }
             Self::Abs => graph.unary(Self::Sign, x),
             Self::Sign => graph.constant(0.0),

@@ -1,0 +1,101 @@
+//! Proofs that a matrix of constants is semidefinite.
+
+use num_rational::BigRational;
+use num_traits::{Signed, Zero};
+
+use crate::number::meant;
+use crate::{Curvature, Interval};
+
+/// The most work of an exact elimination, in products of machine words. It takes a few tenths of a second.
+const EXACT_WORK: u64 = 1 << 22;
+
+/// The curvature of xᵀPx, for a square matrix given row after row.
+pub(super) fn form_curvature(p: &[f64]) -> Curvature {
+    let n = p.len().isqrt();
+    let is_semidefinite = |sign: f64| {
+        let pair = |i: usize, j: usize| [sign * p[i * n + j], sign * p[j * n + i]];
+        // A coordinate that the form does not use would make it singular for nothing.
+        let used =
+            Vec::from_iter((0..n).filter(|&i| (0..n).any(|j| pair(i, j)[0] != -pair(i, j)[1])));
+        let (size, pair) = (used.len(), |i: usize, j: usize| pair(used[i], used[j]));
+        (0..size).all(|i| pair(i, i)[0] > 0.0)
+            && (is_dominant(size, &pair)
+                || is_clearly_definite(size, &pair)
+                || eliminates(size, &pair))
+    };
+    Curvature::new(is_semidefinite(1.0), is_semidefinite(-1.0))
+}
+
+/// The two constants whose sum is an entry of the symmetric matrix P + Pᵀ.
+type Pairs<'a> = &'a dyn Fn(usize, usize) -> [f64; 2];
+
+/// Whether each diagonal entry outweighs the rest of its row, as in a graph's Laplacian.
+fn is_dominant(n: usize, pair: Pairs<'_>) -> bool {
+    let size = |i, j| (Interval::around(pair(i, j)[0]) + Interval::around(pair(i, j)[1])).abs();
+    (0..n).all(|i| {
+        (0..n).filter(|&j| j != i).fold(size(i, i), |rest, j| rest - size(i, j)).low >= 0.0
+    })
+}
+
+/// Whether Cholesky's method succeeds on the matrix scaled to a unit diagonal, less a multiple of the identity.
+///
+/// The computed factor is exact for a matrix that differs by about (n + 1)·ε/2 in each entry, and forming the entries
+/// adds a few ε of their terms. The shift exceeds the norm of all that.
+fn is_clearly_definite(n: usize, pair: Pairs<'_>) -> bool {
+    let scales = Vec::from_iter((0..n).map(|i| pair(i, i)[0].sqrt().recip()));
+    let halves = |i: usize, j: usize| pair(i, j).map(|p| 0.5 * (p * scales[i] * scales[j]));
+    let cells = (0..n).flat_map(|i| (0..n).map(move |j| (i, j)));
+    let largest = cells.map(|(i, j)| halves(i, j)[0].abs()).fold(1.0, f64::max);
+    let shift = n as f64 * (n as f64 + 16.0 * largest) * f64::EPSILON;
+    let mut factor = Vec::<Vec<f64>>::with_capacity(n);
+    for i in 0..n {
+        let mut row = Vec::with_capacity(i + 1);
+        for (j, earlier) in factor.iter().enumerate() {
+            let known: f64 = row.iter().zip(earlier).map(|(a, b)| a * b).sum();
+            row.push((halves(i, j)[0] + halves(i, j)[1] - known) / earlier[j]);
+        }
+        let pivot = 1.0 - shift - row.iter().map(|a| a * a).sum::<f64>();
+        // The bound on rounding does not hold among the subnormal numbers.
+        if pivot.is_nan() || pivot <= 0.0 || pair(i, i)[0] < f64::MIN_POSITIVE / f64::EPSILON {
+            return false;
+        }
+        row.push(pivot.sqrt());
+        factor.push(row);
+    }
+    true
+}
+
+/// Whether elimination in exact fractions meets no negative pivot, and only zeros beside a pivot of zero.
+fn eliminates(n: usize, pair: Pairs<'_>) -> bool {
+    let mut work = 0;
+    let mut affords = |entry: &BigRational| {
+        work += (2 + (entry.numer().bits() + entry.denom().bits()) / 64).pow(2);
+        work <= EXACT_WORK
+    };
+    let mut lower = Vec::<Vec<BigRational>>::with_capacity(n);
+    // Each row is reduced when it is reached, so a matrix that fails early costs little.
+    for i in 0..n {
+        let mut row = Vec::with_capacity(i + 1);
+        let mut multipliers = Vec::<(usize, BigRational)>::new();
+        for j in 0..=i {
+            let mut entry =
+                pair(i, j).into_iter().filter(|&p| p != 0.0).map(meant).sum::<BigRational>();
+            let above = if j == i { &row } else { &lower[j] };
+            for (k, multiplier) in multipliers.iter().filter(|(k, _)| !Zero::is_zero(&above[*k])) {
+                entry -= multiplier * &above[*k];
+                if !affords(&entry) {
+                    return false;
+                }
+            }
+            match lower.get(j).map(|earlier| &earlier[j]) {
+                _ if entry.is_zero() => {}
+                Some(pivot) if !pivot.is_zero() => multipliers.push((j, &entry / pivot)),
+                None if entry.is_positive() => {}
+                _ => return false,
+            }
+            row.push(entry);
+        }
+        lower.push(row);
+    }
+    true
+}
