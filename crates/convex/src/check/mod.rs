@@ -1,10 +1,13 @@
 //! The verdict on a function.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use rankwise_core::Result;
 
-use crate::{Function, Step, Witness};
+use crate::domain::{Domain, Grounds};
+use crate::rules::{Effort, Proof, Prover};
+use crate::{Budget, Curvature, Function, Step, Witness};
 
 /// Whether a function is convex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,12 +39,14 @@ pub struct Check {
     pub not_convex: Option<Witness>,
     /// A chord that lies above the function.
     pub not_concave: Option<Witness>,
+    domain: Grounds,
+    proof: Proof,
 }
 
 impl Check {
     /// The proof, step by step. It is written out only when asked for.
     pub fn proof(&self) -> Vec<Step> {
-        Vec::new()
+        [self.domain.written(), self.proof.written()].concat()
     }
 }
 
@@ -49,6 +54,29 @@ impl Function {
     /// Proves it convex or concave, or finds that it is neither.
     pub fn check(&self) -> Result<Check> {
         self.require_scalar("a verdict")?;
-        Ok(Check { verdict: Verdict::Unknown, not_convex: None, not_concave: None })
+        let mut budget = Budget::WHOLE;
+        let domain = Domain::spending(self, &mut budget)?;
+        let mut prover = Prover::on(Cow::Borrowed(&domain), Effort::Rules, budget);
+        let mut curvature = prover.curvature(self.expr());
+        for effort in [Effort::Rewriting, Effort::Analysis] {
+            if curvature == Curvature::Unknown {
+                prover.restart(effort);
+                curvature = prover.curvature(self.expr());
+            }
+        }
+        let verdict = match curvature {
+            Curvature::Affine => Verdict::Affine,
+            Curvature::Convex => Verdict::Convex,
+            Curvature::Concave => Verdict::Concave,
+            Curvature::Unknown => Verdict::Unknown,
+        };
+        let proof = prover.into_proof(self.expr());
+        Ok(Check {
+            verdict,
+            not_convex: None,
+            not_concave: None,
+            domain: domain.into_grounds(),
+            proof,
+        })
     }
 }

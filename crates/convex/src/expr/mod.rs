@@ -217,11 +217,15 @@ impl Expr {
         done[&self.address()].clone()
     }
 
-    /// The same operation on other operands of the same shapes.
-    fn with_operands(&self, operands: Vec<Self>) -> Self {
+    /// The same operation on other operands, which have the same shapes unless it works entry by entry.
+    pub(crate) fn with_operands(&self, operands: Vec<Self>) -> Self {
         if operands.iter().map(Self::address).eq(self.operands().iter().map(Self::address)) {
             return self.clone();
         }
+        let shape = match self.kind() {
+            Kind::MatrixProduct(_) | Kind::Gather(..) => Ok(self.shape()),
+            _ => operands.iter().try_fold(Shape::SCALAR, |all, it| all.broadcast(it.shape())),
+        };
         let pair = || [operands[0].clone(), operands[1].clone()];
         let kind = match self.kind() {
             Kind::Negation(_) => Kind::Negation([operands[0].clone()]),
@@ -233,7 +237,7 @@ impl Expr {
             Kind::Apply(atom, _) => return Self::apply(atom.clone(), operands),
             _ => Kind::Sum(operands),
         };
-        Self::new(kind, Ok(self.shape()))
+        Self::new(kind, shape)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Expr;
+use crate::{Expr, Interval};
 
 /// How the greater side of a constraint compares with the lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,10 +58,22 @@ impl Constraint {
     pub fn slack(&self) -> &Expr {
         &self.slack
     }
-}
 
-impl fmt::Display for Constraint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Its text, with sides cut short if they are long.
+    pub fn brief(&self) -> String {
+        self.written(Expr::brief)
+    }
+
+    /// A closed interval in which it keeps each entry of its slack, if it works entry by entry.
+    pub(crate) fn allowed(&self) -> Option<Interval> {
+        match self.relation {
+            Relation::Equal => Some(Interval::point(0.0)),
+            Relation::AtLeast | Relation::Above => Some(Interval::NONNEGATIVE),
+            Relation::Semidefinite | Relation::Definite => None,
+        }
+    }
+
+    fn written(&self, text: fn(&Expr) -> String) -> String {
         let (sign, mirrored) = match self.relation {
             Relation::Equal => ("==", "=="),
             Relation::AtLeast => (">=", "<="),
@@ -71,10 +83,16 @@ impl fmt::Display for Constraint {
         };
         match &self.sides {
             [greater, lesser] if greater.is_constant() => {
-                write!(f, "{lesser} {mirrored} {greater}")
+                format!("{} {mirrored} {}", text(lesser), text(greater))
             }
-            [greater, lesser] => write!(f, "{greater} {sign} {lesser}"),
+            [greater, lesser] => format!("{} {sign} {}", text(greater), text(lesser)),
         }
+    }
+}
+
+impl fmt::Display for Constraint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.written(Expr::to_string))
     }
 }
 

@@ -1,0 +1,185 @@
+//! The terms of a sum in groups, each of which is settled by itself.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::algebra::TERM_COST;
+use super::fact::{Fact, Trend};
+use super::proof::Reason;
+use super::{Prover, applied, as_power};
+use crate::{Curvature, Expr, Interval, Kind, Variables};
+
+/// Atoms that have a kink.
+const KINKED: [&str; 12] = [
+    "abs",
+    "huber",
+    "max",
+    "maximum",
+    "min",
+    "minimum",
+    "neg",
+    "norm1",
+    "norm2",
+    "norm_inf",
+    "pos",
+    "sum_largest",
+];
+
+/// The place of a term's group, or `None` for a term that stays alone.
+type Labels = Vec<Option<usize>>;
+
+impl Prover<'_, '_> {
+    /// The fact of a sum from those that `settle` gives of its groups, for the first way to group it that works.
+    ///
+    /// Terms that share no variable are always apart. Those that do are tried one variable at a time, then with the
+    /// quadratic ones together, the polynomial ones, and the smooth ones.
+    pub(super) fn by_groups(
+        &mut self,
+        expr: &Expr,
+        settle: fn(&mut Self, &Expr) -> Fact,
+    ) -> Option<Fact> {
+        let Kind::Sum(terms) = expr.kind() else { return None };
+        self.budget.spend(TERM_COST * terms.len()).then_some(())?;
+        let mut links = Links::new(self.domain.variables);
+        let firsts = Vec::from_iter(terms.iter().map(|term| links.join(term)));
+        let connected = Labels::from_iter(firsts.into_iter().map(|it| Some(links.root(it?))));
+        let groups = grouped(terms, &connected);
+        if groups.iter().filter(|group| !group.is_constant()).count() > 1 {
+            return (groups.len() < terms.len()).then(|| self.settle_all(expr, &groups, settle))?;
+        }
+        let along =
+            |trend| if let Trend::Along(coordinate, _) = trend { Some(coordinate) } else { None };
+        let degrees = Vec::from_iter(terms.iter().map(|term| self.degree(term)));
+        let up_to =
+            |most| degrees.iter().map(|it| it.filter(|&it| it <= most).map(|_| 0)).collect();
+        let is_kinked = |part: &&Expr| applied(part).is_some_and(|atom| KINKED.contains(&atom.0));
+        let smooth = |term| (!Expr::parts([term]).iter().any(is_kinked)).then_some(0);
+        let ways: [Labels; 4] = [
+            terms.iter().map(|term| along(self.fact(term).trend)).collect(),
+            up_to(2),
+            up_to(usize::MAX),
+            terms.iter().map(smooth).collect(),
+        ];
+        ways.iter().find_map(|labels| {
+            let groups = grouped(terms, labels);
+            let varying = groups.iter().filter(|group| !group.is_constant()).count();
+            (varying > 1 && groups.len() < terms.len())
+                .then(|| self.settle_all(expr, &groups, settle))?
+        })
+    }
+
+    fn settle_all(
+        &mut self,
+        expr: &Expr,
+        groups: &[Expr],
+        settle: fn(&mut Self, &Expr) -> Fact,
+    ) -> Option<Fact> {
+        let (mut curvature, mut range, mut lines) =
+            (Curvature::Affine, Interval::point(0.0), Vec::new());
+        for group in groups {
+            let fact = settle(self, group);
+            curvature =
+                Some(curvature.plus(fact.curvature)).filter(|it| *it != Curvature::Unknown)?;
+            range = range + fact.range;
+            lines.extend(fact.line);
+        }
+        let fact = self.fact(expr);
+        let line = self.state(expr, curvature, Reason::Sum, lines);
+        Some(Fact { curvature, range: range.meet(fact.range), line, ..fact })
+    }
+
+    /// The degree of a polynomial in affine parts.
+    fn degree(&mut self, expr: &Expr) -> Option<usize> {
+        self.budget.spend(1).then_some(())?;
+        if self.fact(expr).curvature == Curvature::Affine {
+            return Some(usize::from(!expr.is_constant()));
+        }
+        if let Some((base, exponent)) = as_power(expr) {
+            let whole =
+                exponent.is_integer().then(|| usize::try_from(*exponent.numer()).ok())??;
+            return self.degree(base)?.checked_mul(whole);
+        }
+        match expr.kind() {
+            Kind::Sum(parts) | Kind::Gather(parts, _) => {
+                parts.iter().try_fold(0, |most, part| Some(self.degree(part)?.max(most)))
+            }
+            Kind::Product([a, b]) | Kind::MatrixProduct([a, b]) => {
+                self.degree(a)?.checked_add(self.degree(b)?)
+            }
+            Kind::Negation([x]) => self.degree(x),
+            Kind::Quotient([x, divisor]) if divisor.is_constant() => self.degree(x),
+            _ => match applied(expr)? {
+                ("sum", [x]) => self.degree(x),
+                ("sum_squares" | "quad_form", [x, ..]) => self.degree(x)?.checked_mul(2),
+                _ => None,
+            },
+        }
+    }
+}
+
+/// The sum of each group of terms, in the order of their first ones.
+fn grouped<L: Copy + Eq + Hash>(terms: &[Expr], labels: &[Option<L>]) -> Vec<Expr> {
+    let (mut groups, mut places) = (Vec::<Vec<Expr>>::new(), FxHashMap::default());
+    for (term, label) in terms.iter().zip(labels) {
+        let place =
+            label.map_or(groups.len(), |label| *places.entry(label).or_insert(groups.len()));
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(term.clone());
+    }
+    groups.into_iter().map(|terms| terms.into_iter().sum()).collect()
+}
+
+/// The sets of coordinates that terms link, as a union-find forest.
+struct Links<'a> {
+    variables: &'a Variables,
+    parents: FxHashMap<usize, usize>,
+    done: FxHashMap<usize, Option<usize>>,
+}
+
+impl<'a> Links<'a> {
+    fn new(variables: &'a Variables) -> Self {
+        Self { variables, parents: FxHashMap::default(), done: FxHashMap::default() }
+    }
+
+    fn root(&mut self, mut coordinate: usize) -> usize {
+        while let Some(&parent) = self.parents.get(&coordinate) {
+            let next = self.parents.get(&parent).copied().unwrap_or(parent);
+            self.parents.insert(coordinate, next);
+            coordinate = next;
+        }
+        coordinate
+    }
+
+    /// Links all coordinates of an expression, and gives one of them.
+    fn join(&mut self, expr: &Expr) -> Option<usize> {
+        if let Some(&first) = self.done.get(&expr.address()) {
+            return first;
+        }
+        let (source, places) = match expr.kind() {
+            Kind::Gather(sources, places) if sources.len() == 1 => (&sources[0], Some(places)),
+            _ => (expr, None),
+        };
+        let members = match source.kind() {
+            Kind::Variable(name) => {
+                let variable = self.variables.get(name).ok()?;
+                match places {
+                    Some(places) => {
+                        places.iter().map(|&place| variable.coordinate(place)).collect()
+                    }
+                    None => (variable.first..variable.first + variable.dimension()).collect(),
+                }
+            }
+            _ => Vec::from_iter(expr.operands().iter().filter_map(|operand| self.join(operand))),
+        };
+        let first = members.first().map(|&first| self.root(first));
+        for member in members {
+            let root = self.root(member);
+            self.parents.extend(first.filter(|&first| first != root).map(|first| (root, first)));
+        }
+        self.done.insert(expr.address(), first);
+        first
+    }
+}

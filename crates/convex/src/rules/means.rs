@@ -1,0 +1,315 @@
+//! Curvature in terms of power means, which is what products and roots preserve.
+//!
+//! A size f ≥ 0 is *convex of order p* if its value at a midpoint is at most the p-th power mean of its values at the
+//! ends. So fᵖ is convex for p > 0, log f is convex for p = 0, and fᵖ is concave for p < 0. *Concave of order p* is
+//! the reverse. Means grow with p, so a lower order of convexity and a higher one of concavity say more.
+//!
+//! Hölder's inequality gives the order of a product and Minkowski's that of a sum. Together they prove norms,
+//! log-sum-exp, x²/y, monomials, posynomials and harmonic means, however these are written.
+
+use num_traits::{Signed, Zero};
+
+use super::algebra::TERM_COST;
+use super::fact::{Fact, direction};
+use super::polynomial::{Number, ONE, add, divide, multiply};
+use super::proof::{Claim, LineId, Reason};
+use super::{Prover, applied, as_power};
+use crate::{Curvature, Expr, Kind, Monotonicity};
+
+const HOLDER: &str = "Hölder's inequality carries the steps on its factors over to their product";
+const MINKOWSKI: &str = "Minkowski's inequality carries the steps on its terms over to their sum";
+const DIFFERENCE: &str =
+    "Minkowski's inequality carries the steps on its terms over to their difference";
+const LOG_SUM: &str = "a sum of log-convex terms is log-convex";
+
+/// An order that is proved.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Order {
+    pub power: Number,
+    pub line: Option<LineId>,
+}
+
+/// Which way an inequality with a mean goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Bend {
+    Convex,
+    Concave,
+}
+
+impl Bend {
+    const BOTH: [Self; 2] = [Self::Convex, Self::Concave];
+
+    fn opposite(self) -> Self {
+        if self == Self::Convex { Self::Concave } else { Self::Convex }
+    }
+
+    /// An order on a scale on which more says more.
+    fn strength(self, power: Number) -> Number {
+        if self == Self::Convex { -power } else { power }
+    }
+
+    fn holds(self, curvature: Curvature) -> bool {
+        if self == Self::Convex { curvature.is_convex() } else { curvature.is_concave() }
+    }
+}
+
+/// The best orders that are known of the size of each entry, for each [`Bend`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Means([Option<Order>; 2]);
+
+impl Means {
+    pub fn get(self, bend: Bend) -> Option<Order> {
+        self.0[bend as usize]
+    }
+
+    /// Its order for this bend, if that says as much as the order `power`.
+    pub fn reaching(self, bend: Bend, power: Number) -> Option<Order> {
+        self.get(bend).filter(|order| bend.strength(order.power) >= bend.strength(power))
+    }
+
+    fn from_fn(order: impl FnMut(Bend) -> Option<Order>) -> Self {
+        Self(Bend::BOTH.map(order))
+    }
+
+    fn or_better(self, other: Self) -> Self {
+        Self::from_fn(|bend| match other.get(bend) {
+            Some(new) => self.reaching(bend, new.power).or(Some(new)),
+            None => self.get(bend),
+        })
+    }
+
+    /// What a curvature says of a size, or with `power` 0 what it says of an exponential.
+    fn of(curvature: Curvature, power: Number, line: Option<LineId>) -> Self {
+        Self::from_fn(|bend| bend.holds(curvature).then_some(Order { power, line }))
+    }
+}
+
+impl Prover<'_, '_> {
+    /// The curvature of an expression that keeps one sign, or of a logarithm, from the orders of its size.
+    pub(super) fn by_means(&mut self, expr: &Expr, fact: Fact) -> Option<Fact> {
+        let (size, power, sign) = match applied(expr) {
+            Some(("log", [inner])) => (inner.clone(), Number::ZERO, Monotonicity::Rising),
+            Some(("log1p", [inner])) => (1.0 + inner, Number::ZERO, Monotonicity::Rising),
+            _ => (expr.clone(), ONE, direction(fact.range)),
+        };
+        (sign != Monotonicity::Unknown).then_some(())?;
+        let means = self.means(&size);
+        let orders = Bend::BOTH.map(|bend| means.reaching(bend, power));
+        let curvature = Curvature::new(orders[0].is_some(), orders[1].is_some());
+        let curvature = Fact { curvature, ..fact }.through(sign);
+        let orders = Vec::from_iter(orders.into_iter().flatten());
+        let line = match orders[..] {
+            [order] if order.power == power && sign == Monotonicity::Rising => order.line,
+            _ => None,
+        };
+        let line = line.or_else(|| {
+            let reason = Reason::Because(match orders.iter().all(|order| order.power == power) {
+                true => "the steps above show that of its size, and it keeps one sign",
+                false => "the steps above say more, as a power mean grows with its exponent",
+            });
+            self.state(expr, curvature, reason, orders.iter().filter_map(|order| order.line))
+        });
+        Some(Fact { curvature, line, ..fact }).filter(|fact| fact.is_decided())
+    }
+
+    /// The orders of the size of an expression that is not constant.
+    pub(super) fn means(&mut self, expr: &Expr) -> Means {
+        let fact = self.fact(expr);
+        if let Some(means) = self.means.get(expr) {
+            return *means;
+        }
+        let size = match (fact.through(direction(fact.range)), direction(fact.range)) {
+            (Curvature::Affine, Monotonicity::Unknown) => Curvature::Convex,
+            (curvature, _) => curvature,
+        };
+        let mut means = Means::of(size, ONE, fact.line);
+        if fact.curvature == Curvature::Affine || !self.budget.spend(TERM_COST) {
+            return means;
+        }
+        self.means.insert(expr.clone(), means);
+        means = means.or_better(self.means_of_operands(expr));
+        if self.is_worth_reshaping(expr, means) {
+            for reshape in Self::RESHAPINGS {
+                let found = self.rewritten(expr, reshape, |prover, other| {
+                    let theirs =
+                        if other.is_constant() { Means::default() } else { prover.means(&other) };
+                    Some(Means::from_fn(|bend| {
+                        let Order { power, line } = theirs.get(bend)?;
+                        Some(prover.order(expr, bend, power, Reason::Equal(other.clone()), line))
+                    }))
+                });
+                means = means.or_better(found.unwrap_or_default());
+            }
+        }
+        self.means.insert(expr.clone(), means);
+        means
+    }
+
+    /// Whether another way to write it could give a better order.
+    fn is_worth_reshaping(&self, expr: &Expr, means: Means) -> bool {
+        let is_settled = |order: Option<Order>| order.is_some_and(|order| order.power < ONE);
+        match expr.kind() {
+            Kind::Sum(_) => !is_settled(means.get(Bend::Convex)),
+            Kind::Product(_) | Kind::Quotient(_) => {
+                as_power(expr).is_none() && !expr.operands().iter().any(Expr::is_constant)
+            }
+            Kind::Power(_) => as_power(expr).is_none(),
+            _ => true,
+        }
+    }
+
+    fn means_of_operands(&mut self, expr: &Expr) -> Means {
+        if let Some((base, exponent)) = as_power(expr) {
+            return raised(self.means(base), exponent);
+        }
+        match (expr.kind(), applied(expr)) {
+            (Kind::Negation([x]), _) | (_, Some(("abs", [x]))) => self.means(x),
+            (Kind::Product([c, x]) | Kind::Product([x, c]) | Kind::Quotient([x, c]), _)
+                if c.is_constant() =>
+            {
+                self.means(x)
+            }
+            (Kind::Quotient([c, x]), _) if c.is_constant() => raised(self.means(x), -ONE),
+            (Kind::Product([a, b]), _) => {
+                let factors = [self.means(a), self.means(b)];
+                self.means_of_product(expr, factors)
+            }
+            (Kind::Quotient([a, b]), _) => {
+                let factors = [self.means(a), raised(self.means(b), -ONE)];
+                self.means_of_product(expr, factors)
+            }
+            (_, Some(("exp", [x]))) => {
+                let fact = self.fact(x);
+                Means::of(fact.curvature, Number::ZERO, fact.line)
+            }
+            (Kind::Sum(terms), _) => self.means_of_sum(expr, terms),
+            (_, Some(("sum" | "mean", terms))) => self.means_of_sum(expr, terms),
+            (Kind::MatrixProduct([c, x]) | Kind::MatrixProduct([x, c]), _)
+                if c.is_constant() && self.range(c).low >= 0.0 =>
+            {
+                self.means_of_sum(expr, std::slice::from_ref(x))
+            }
+            (Kind::Gather(sources, _), _) => self.shared_means(expr, sources, &Bend::BOTH),
+            (_, Some((name @ ("max" | "maximum" | "min" | "minimum"), items)))
+                if items.iter().all(|item| self.range(item).low >= 0.0) =>
+            {
+                let bend = if name.starts_with("max") { Bend::Convex } else { Bend::Concave };
+                self.shared_means(expr, items, &[bend])
+            }
+            _ => Means::default(),
+        }
+    }
+
+    /// The reciprocals of the orders add up, provided that the strengths of the two do not sum to less than zero.
+    fn means_of_product(&mut self, expr: &Expr, factors: [Means; 2]) -> Means {
+        Means::from_fn(|bend| {
+            let (a, b) = (factors[0].get(bend)?, factors[1].get(bend)?);
+            let sum = add(a.power, b.power)?;
+            let power = match bend.strength(sum) {
+                _ if a.power.is_zero() && b.power.is_zero() => Number::ZERO,
+                strength if strength.is_positive() => divide(multiply(a.power, b.power)?, sum)?,
+                _ => return None,
+            };
+            let lines = a.line.into_iter().chain(b.line);
+            Some(self.order(expr, bend, power, Reason::Because(HOLDER), lines))
+        })
+    }
+
+    /// Means of order at most 1 are superadditive, and those of order at least 1 subadditive.
+    fn means_of_sum(&mut self, expr: &Expr, terms: &[Expr]) -> Means {
+        let sign = direction(self.range(expr));
+        let (mut along, mut against) = (Vec::new(), Vec::new());
+        for term in terms {
+            match direction(self.range(term)) {
+                Monotonicity::Unknown => return Means::default(),
+                own if own == sign => along.push(term),
+                _ => against.push(term),
+            }
+        }
+        Means::from_fn(|bend| {
+            // A sum of convex terms, or one concave term less such a sum, has an order of at most 1; and the reverse.
+            let summed = if against.is_empty() { bend } else { bend.opposite() };
+            let (power, lines) = match against.is_empty() {
+                true => self.weakest(&along, bend)?,
+                false => self.order_of_difference(&along, &against, bend)?,
+            };
+            let reason = Reason::Because(match against.is_empty() {
+                true if power.is_zero() => LOG_SUM,
+                true => MINKOWSKI,
+                false => DIFFERENCE,
+            });
+            (summed.strength(power) >= summed.strength(ONE))
+                .then(|| self.order(expr, bend, power, reason, lines))
+        })
+    }
+
+    /// An order at which the greater side bends this way and the terms of the lesser bend the other.
+    pub(super) fn order_of_difference(
+        &mut self,
+        greater: &[&Expr],
+        lesser: &[&Expr],
+        bend: Bend,
+    ) -> Option<(Number, Vec<LineId>)> {
+        let side = |terms: &[&Expr]| terms.iter().map(|&term| term.clone()).sum::<Expr>();
+        let (greater, lesser) = (side(greater), side(lesser));
+        let mut order = |side: &Expr, bend| match side.is_constant() {
+            true => Some(None),
+            false => self.means(side).get(bend).map(Some),
+        };
+        let orders = [order(&greater, bend)?, order(&lesser, bend.opposite())?];
+        let power = match orders {
+            [Some(a), Some(b)] if bend.strength(a.power) < bend.strength(b.power) => return None,
+            [Some(a), Some(b)] => ONE.clamp(a.power.min(b.power), a.power.max(b.power)),
+            [Some(a), None] if bend.strength(a.power) > bend.strength(ONE) => ONE,
+            [None, Some(b)] if bend.strength(b.power) < bend.strength(ONE) => ONE,
+            [a, b] => a.or(b)?.power,
+        };
+        Some((power, orders.into_iter().flatten().filter_map(|order| order.line).collect()))
+    }
+
+    /// The orders, for these bends, that all parts of a list, a maximum or a minimum share.
+    fn shared_means(&mut self, expr: &Expr, parts: &[Expr], bends: &[Bend]) -> Means {
+        let parts = Vec::from_iter(parts);
+        Means::from_fn(|bend| {
+            let (power, lines) = bends.contains(&bend).then(|| self.weakest(&parts, bend))??;
+            Some(self.order(
+                expr,
+                bend,
+                power,
+                Reason::Because("that holds of each of its parts"),
+                lines,
+            ))
+        })
+    }
+
+    /// The order that all these have. A constant has every order.
+    fn weakest(&mut self, parts: &[&Expr], bend: Bend) -> Option<(Number, Vec<LineId>)> {
+        let varying = parts.iter().filter(|part| !part.is_constant());
+        let orders = varying.map(|part| self.means(part).get(bend)).collect::<Option<Vec<_>>>()?;
+        let power = orders.iter().map(|order| order.power).min_by_key(|&it| bend.strength(it))?;
+        Some((power, orders.iter().filter_map(|order| order.line).collect()))
+    }
+
+    /// An order, with a new line for it.
+    fn order(
+        &mut self,
+        expr: &Expr,
+        bend: Bend,
+        power: Number,
+        reason: Reason,
+        premises: impl IntoIterator<Item = LineId>,
+    ) -> Order {
+        let is_convex = (bend == Bend::Convex) != power.is_negative();
+        let curvature = Curvature::new(is_convex, !is_convex);
+        let claim = Claim::Raised(expr.clone(), self.range(expr), power, curvature);
+        Order { power, line: Some(self.proof.add(claim, reason, premises)) }
+    }
+}
+
+/// The orders of a power, from those of its base.
+fn raised(base: Means, exponent: Number) -> Means {
+    Means::from_fn(|bend| {
+        let order = base.get(if exponent.is_negative() { bend.opposite() } else { bend })?;
+        Some(Order { power: divide(order.power, exponent)?, ..order })
+    })
+}

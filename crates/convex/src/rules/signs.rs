@@ -1,0 +1,199 @@
+//! What the domain's constraints say of the sign of an expression.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::algebra::{Brackets, TERM_COST};
+use super::compose::hull;
+use super::elimination::{Row, contradict};
+use super::fact::{direction, is_signed};
+use super::polynomial::{Monomial, Number, ONE, Polynomial, Term, number};
+use super::{Effort, Prover, applied, as_power};
+use crate::{Constraint, Expr, Interval, Kind, Monotonicity, Relation};
+
+/// The most constraints, and the most terms of each, from which one sign is worked out.
+const NEIGHBOURHOOD: usize = 32;
+
+/// Ranges enter rows as multiples of one over this.
+const GRID: f64 = 1024.0;
+
+/// Atoms whose values are never zero.
+const NEVER_ZERO: [&str; 4] = ["exp", "logistic", "normal_cdf", "cosh"];
+
+/// The constraints of a domain, arranged for looking up.
+#[derive(Default)]
+pub(super) struct Assumed {
+    /// A range for each expression that a constraint bounds as it is written, and whether it cannot be zero.
+    bounds: FxHashMap<Expr, (Interval, bool)>,
+    rows: Vec<Row>,
+    /// The rows in which each unknown occurs.
+    occurrences: FxHashMap<Monomial, Vec<usize>>,
+    /// The constraints that have been turned into rows.
+    converted: usize,
+    is_converting: bool,
+}
+
+impl Assumed {
+    pub fn of(constraints: &[Constraint]) -> Self {
+        let mut assumed = Self::default();
+        constraints.iter().for_each(|constraint| drop(assumed.add(constraint)));
+        assumed
+    }
+
+    /// Notes a constraint, and gives the expression that it bounds.
+    fn add<'c>(&mut self, constraint: &'c Constraint) -> Option<&'c Expr> {
+        let allowed = constraint.allowed()?;
+        let number = |side: &Expr| match side.kind() {
+            Kind::Constant(array) => Some(hull(array.values().iter().copied())),
+            _ => None,
+        };
+        let [greater, lesser] = constraint.sides();
+        let (expr, range) = match (number(greater), number(lesser)) {
+            (None, Some(bound)) => (greater, bound + allowed),
+            (Some(bound), None) => (lesser, bound - allowed),
+            _ => (constraint.slack(), allowed),
+        };
+        let known = self.bounds.entry(expr.clone()).or_insert((Interval::ALL, false));
+        known.0 = known.0.meet(range);
+        known.1 |= constraint.relation() == Relation::Above && is_signed(range);
+        Some(expr)
+    }
+
+    pub fn range(&self, expr: &Expr) -> Interval {
+        self.bounds.get(expr).map_or(Interval::ALL, |known| known.0)
+    }
+}
+
+impl Prover<'_, '_> {
+    /// Narrows the domain by a constraint.
+    pub fn assume(&mut self, constraint: Constraint) {
+        if let Some(expr) = self.assumed.add(&constraint)
+            && let Some(fact) = self.facts.get_mut(expr)
+        {
+            fact.range = fact.range.meet(self.assumed.range(expr));
+        }
+        self.domain.to_mut().constraints.push(constraint);
+    }
+
+    /// Whether it is proved that no entry is ever zero.
+    pub fn is_nonzero(&mut self, expr: &Expr) -> bool {
+        let range = self.range(expr);
+        if !range.contains(0.0) || self.assumed.bounds.get(expr).is_some_and(|known| known.1) {
+            return true;
+        }
+        if !self.budget.spend(TERM_COST) {
+            return false;
+        }
+        if let Some((base, exponent)) = as_power(expr) {
+            return exponent <= Number::ZERO || self.is_nonzero(base);
+        }
+        let by_operands = match (expr.kind(), applied(expr)) {
+            (Kind::Negation(parts), _) => self.is_nonzero(&parts[0]),
+            (Kind::Product([a, b]), _) => self.is_nonzero(a) && self.is_nonzero(b),
+            (Kind::Quotient([top, _]) | Kind::Power([top, _]), _) => self.is_nonzero(top),
+            (Kind::Gather(sources, _), _) => sources.iter().all(|source| self.is_nonzero(source)),
+            (Kind::Sum(terms), _) => {
+                let sign = direction(range);
+                sign != Monotonicity::Unknown
+                    && terms.iter().all(|term| direction(self.range(term)) == sign)
+                    && terms.iter().any(|term| self.is_nonzero(term))
+            }
+            (_, Some(("abs" | "norm1" | "norm2" | "norm_inf" | "sum_squares" | "prod", [x]))) => {
+                self.is_nonzero(x)
+            }
+            (_, Some(("sum" | "max" | "min" | "geo_mean" | "harmonic_mean" | "log1p", [x]))) => {
+                is_signed(self.range(x)) && self.is_nonzero(x)
+            }
+            (_, Some(("log", [x]))) => self.is_nonzero(&(x - 1.0)),
+            (_, name) => name.is_some_and(|(name, _)| NEVER_ZERO.contains(&name)),
+        };
+        by_operands
+            || self.effort > Effort::Rules
+                && is_signed(range)
+                && self.follows(expr, if range.low >= 0.0 { ONE } else { -ONE }, true)
+    }
+
+    /// Whether the constraints and ranges, added up, show that `sign` times the expression is not negative.
+    pub(super) fn follows(&mut self, expr: &Expr, sign: Number, is_strict: bool) -> bool {
+        let opposite = self.polynomial(expr, Brackets::Kept).and_then(|it| it.scaled(-sign));
+        opposite.is_some_and(|slack| self.refutes(Row { slack, is_strict: !is_strict }))
+    }
+
+    /// Whether it is proved that a constraint holds nowhere in the domain, by adding up the others.
+    pub fn contradicts(&mut self, constraint: &Constraint) -> bool {
+        self.rows(constraint).into_iter().any(|row| self.refutes(row))
+    }
+
+    /// The range of a sum, on one side of zero if the constraints show that.
+    pub(super) fn signed_range(&mut self, expr: &Expr, range: Interval) -> Interval {
+        let is_open = !is_signed(range) && expr.operands().len() <= NEIGHBOURHOOD;
+        match is_open && !self.domain.constraints.is_empty() {
+            true if self.follows(expr, ONE, false) => range.meet(Interval::NONNEGATIVE),
+            true if self.follows(expr, -ONE, false) => range.meet(-Interval::NONNEGATIVE),
+            _ => range,
+        }
+    }
+
+    fn rows(&mut self, constraint: &Constraint) -> Vec<Row> {
+        let is_short = constraint.slack().operands().len() <= NEIGHBOURHOOD;
+        let slack = constraint.allowed().filter(|_| is_short);
+        let slack = slack.and_then(|_| self.polynomial(constraint.slack(), Brackets::Kept));
+        let mirrored = slack.as_ref().filter(|_| constraint.relation() == Relation::Equal);
+        let mirrored = mirrored.and_then(|slack| slack.scaled(-ONE));
+        let is_strict = constraint.relation() == Relation::Above;
+        slack.into_iter().chain(mirrored).map(|slack| Row { slack, is_strict }).collect()
+    }
+
+    fn convert_constraints(&mut self) {
+        if std::mem::replace(&mut self.assumed.is_converting, true) {
+            return;
+        }
+        while let Some(constraint) = self.domain.constraints.get(self.assumed.converted).cloned() {
+            self.assumed.converted += 1;
+            for row in self.rows(&constraint) {
+                let Assumed { rows, occurrences, .. } = &mut self.assumed;
+                for unknown in row.unknowns() {
+                    occurrences.entry(unknown.clone()).or_default().push(rows.len());
+                }
+                rows.push(row);
+            }
+        }
+        self.assumed.is_converting = false;
+    }
+
+    /// Whether a row contradicts the constraints nearest to it and the ranges of their unknowns.
+    fn refutes(&mut self, row: Row) -> bool {
+        if row.slack.len() > NEIGHBOURHOOD {
+            return false;
+        }
+        self.convert_constraints();
+        let (mut rows, mut unknowns) = (vec![row], Vec::<Monomial>::new());
+        let (mut taken, mut next) = (FxHashSet::default(), 0);
+        while let Some(row) = rows.get(next) {
+            let new = Vec::from_iter(row.unknowns().filter(|it| !unknowns.contains(it)).cloned());
+            for place in new.iter().filter_map(|it| self.assumed.occurrences.get(it)).flatten() {
+                if rows.len() > NEIGHBOURHOOD {
+                    break;
+                } else if taken.insert(*place) {
+                    rows.push(self.assumed.rows[*place].clone());
+                }
+            }
+            unknowns.extend(new);
+            next += 1;
+        }
+        if !self.budget.spend(TERM_COST * rows.len() * unknowns.len()) {
+            return false;
+        }
+        for unknown in unknowns {
+            let term = Term(ONE, unknown);
+            let range = self.range(&self.bases.product(&term));
+            for (sign, end) in [(ONE, range.low), (-ONE, -range.high)] {
+                let floor = Some((end * GRID).floor() / GRID).filter(|end| end.is_finite());
+                let slack = floor
+                    .and_then(number)
+                    .and_then(|floor| Polynomial::from(-floor).plus(sign, &term.clone().into()));
+                rows.extend(slack.map(|slack| Row { slack, is_strict: false }));
+            }
+        }
+        contradict(rows, &mut self.budget)
+    }
+}

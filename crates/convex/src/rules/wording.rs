@@ -1,0 +1,127 @@
+//! The lines of a proof in words.
+
+use super::fact::direction;
+use super::polynomial::constant;
+use super::proof::{Claim, Inner, Line, Reason};
+use super::{applied, call};
+use crate::{Curvature, Expr, Interval, Monotonicity, Step};
+
+/// The most operands of a composition that are described.
+const LISTED: usize = 4;
+
+impl Line {
+    pub fn steps(&self) -> Vec<Step> {
+        let (subject, claim) = match &self.claim {
+            Claim::Curvature(expr, curvature) => (expr, format!("{expr:?} is {curvature}")),
+            Claim::Raised(expr, range, order, curvature) => {
+                let size = match direction(*range) {
+                    Monotonicity::Rising => Some(expr.clone()),
+                    _ => call("abs", expr),
+                };
+                let raised = size.and_then(|size| match *order.numer() {
+                    0 => call("log", &size),
+                    1 if order.is_integer() => Some(size),
+                    -1 if order.is_integer() => Some(1.0 / size),
+                    1 if *order.denom() == 2 => call("sqrt", &size),
+                    _ => Some(size.pow(constant(*order))),
+                });
+                (expr, format!("{:?} is {curvature}", raised.as_ref().unwrap_or(expr)))
+            }
+            Claim::ConvexSet(constraint) => {
+                (constraint.slack(), format!("{} keeps the domain convex", constraint.brief()))
+            }
+        };
+        let (mut steps, reason) = match &self.reason {
+            Reason::Steps(steps) => return steps.clone(),
+            Reason::After(steps, reason) => (steps.clone(), reason.clone()),
+            reason => (Vec::new(), self.explain(reason, subject)),
+        };
+        steps.push(Step { claim, reason });
+        steps
+    }
+
+    fn explain(&self, reason: &Reason, subject: &Expr) -> String {
+        let curvature = match self.claim {
+            Claim::Curvature(_, curvature) | Claim::Raised(.., curvature) => curvature,
+            Claim::ConvexSet(_) => Curvature::Unknown,
+        };
+        match reason {
+            Reason::Because(reason) => (*reason).into(),
+            Reason::Written(reason) | Reason::After(_, reason) => reason.clone(),
+            Reason::Sum => format!("it is a sum of {curvature} terms"),
+            Reason::Entries => format!("it is made of {curvature} entries"),
+            Reason::Multiple(factor, _) if *factor == Interval::point(0.0) => "it is zero".into(),
+            Reason::Multiple(_, Curvature::Affine) => {
+                "it is a multiple of an affine function".into()
+            }
+            Reason::Multiple(factor, inner) => {
+                let sign = if factor.low >= 0.0 { "nonnegative" } else { "negative" };
+                let is_mixed = matches!(subject.kind(), crate::Kind::MatrixProduct(_));
+                match is_mixed {
+                    true => format!("it sums {inner} entries with {sign} weights"),
+                    false => format!("it is a {sign} multiple of a {inner} function"),
+                }
+            }
+            Reason::Composition(outer, inners) => composition(subject, *outer, inners),
+            Reason::Equal(other) => format!("{subject:?} equals {other:?} on the domain"),
+            Reason::Steps(_) => String::new(),
+        }
+    }
+}
+
+/// As in "exp is convex and rising, and x^2 is convex".
+fn composition(subject: &Expr, outer: Curvature, inners: &[Inner]) -> String {
+    let operand = |inner: &Inner| &subject.operands()[inner.operand];
+    let varying = Vec::from_iter(inners.iter().filter(|inner| !operand(inner).is_constant()));
+    let name = match (applied(subject), &varying[..]) {
+        (Some((name, _)), _) => name.to_owned(),
+        (None, [inner]) => {
+            let hole =
+                |it: &Expr| if it == operand(inner) { Expr::scalar("t") } else { it.clone() };
+            let operands = subject.operands().iter().map(hole).collect();
+            format!("t ↦ {:?}", subject.with_operands(operands))
+        }
+        _ => "the outer function".into(),
+    };
+    let motion = |inner: &Inner| match inner.monotonicity {
+        _ if inner.fact.curvature == Curvature::Affine => None,
+        Monotonicity::Rising => Some("rising"),
+        Monotonicity::Falling => Some("falling"),
+        Monotonicity::Unknown => None,
+    };
+    if let [inner] = varying[..] {
+        let moving = motion(inner).map_or(String::new(), |way| format!(" and {way}"));
+        return match span(inner.fact.range) {
+            Some(span) => format!(
+                "{:?} is {} with values in {span}, where {name} is {outer}{moving}",
+                operand(inner),
+                inner.fact.curvature,
+            ),
+            None => {
+                format!(
+                    "{:?} is {}, and {name} is {outer}{moving}",
+                    operand(inner),
+                    inner.fact.curvature
+                )
+            }
+        };
+    }
+    let described = varying.iter().take(LISTED).map(|inner| {
+        let moving =
+            motion(inner).map_or(String::new(), |way| format!(", and it is {way} in that"));
+        format!("; {:?} is {}{moving}", operand(inner), inner.fact.curvature)
+    });
+    let rest = if varying.len() > LISTED { "; and so on" } else { "" };
+    format!("{name} is {outer}{}{rest}", String::from_iter(described))
+}
+
+/// A range to six digits, unless it says nothing.
+pub(super) fn span(range: Interval) -> Option<String> {
+    let end = |x: f64| match x {
+        _ if x.abs() < 1e-300 => "0".into(),
+        _ => Expr::from(format!("{x:.5e}").parse().unwrap_or(x)).to_string(),
+    };
+    let low = if range.low > -1e300 { format!("[{}", end(range.low)) } else { "(-∞".into() };
+    let high = if range.high < 1e300 { format!("{}]", end(range.high)) } else { "∞)".into() };
+    (range.low > -1e300 || range.high < 1e300).then(|| format!("{low}, {high}"))
+}
