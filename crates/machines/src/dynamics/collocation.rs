@@ -70,6 +70,7 @@ impl Cubic {
     }
 
     /// The times at which a variable turns back, or NaN.
+    #[inline(always)]
     fn turns(&self, variable: usize) -> [f64; 2] {
         let [a, b, c] = self.powers.map(|power| power[variable]);
         if a.abs() >= 2.0 * b.abs() + 3.0 * c.abs() {
@@ -91,6 +92,7 @@ pub(super) struct Piece {
 
 /// The longest accurate piece from `start` that ends by `horizon` and by the first event. `stride`
 /// is the length to try, and becomes the one to try next. There is none if the state has a pole.
+#[inline(always)]
 pub(super) fn next_piece(
     plant: &Plant,
     start: State,
@@ -99,24 +101,27 @@ pub(super) fn next_piece(
 ) -> Option<Piece> {
     while *stride > f64::MIN_POSITIVE {
         let length = stride.min(horizon);
-        let piece = solve(plant, start, length);
+        let mut piece = solve(plant, start, length);
         let error = piece.as_ref().map_or(f64::INFINITY, |piece| piece.error);
         // A piece that the horizon cut short says little about a longer one.
         if length == *stride || error > 1.0 {
             *stride = length * (0.85 / error.sqrt().sqrt()).clamp(0.1, 5.0);
         }
-        let Some(piece) = piece.filter(|_| error <= 1.0) else { continue };
+        let Some(piece) = piece.as_mut().filter(|_| error <= 1.0) else { continue };
         let [first, second] = piece.cubic.turns(0);
         let [third, fourth] = if plant.can_stick() { piece.cubic.turns(2) } else { [f64::NAN; 2] };
         let turns = [first, second, third, fourth];
         let (event, peak_current) =
             first_event(plant, |time| piece.cubic.at(time), turns, length, piece.stretch.end);
-        match event.map_or(Some(piece), |time| solve(plant, start, time)) {
-            Some(piece) => {
-                return Some(Piece { stretch: Stretch { peak_current, ..piece.stretch }, ..piece });
-            }
-            None => *stride = 0.5 * length,
+        if let Some(time) = event {
+            let Some(shorter) = solve(plant, start, time) else {
+                *stride = 0.5 * length;
+                continue;
+            };
+            *piece = shorter;
         }
+        piece.stretch.peak_current = peak_current;
+        return Some(*piece);
     }
     None
 }
@@ -142,10 +147,11 @@ fn solve(plant: &Plant, start: State, length: f64) -> Option<Piece> {
     let (mut modes, mut changes) = ([[0.0; 3]; 3], [[0.0; 3]; 3]);
     let (mut per_error, mut last) = ([0.0; 3], 0.0);
     for round in 0..10 {
-        let forces = mix(
-            &TO_MODES,
-            &from_fn(|stage| plant.forces(voltages[stage], sum(start, changes[stage]))),
-        );
+        let mut forces = [[0.0; 3]; 3];
+        for stage in 0..3 {
+            forces[stage] = plant.forces(voltages[stage], sum(start, changes[stage]));
+        }
+        let forces = mix(&TO_MODES, &forces);
         let first = real.solve(from_fn(|k| forces[0][k] - REAL * masses[k] * modes[0][k]));
         let pair = |of: &[State; 3], k: usize| Complex64::new(of[1][k], of[2][k]);
         let second =
@@ -190,7 +196,7 @@ fn allowed_errors(plant: &Plant, start: State, change: State) -> State {
 }
 
 /// The stretch through these states at the nodes, by the method's own quadrature.
-#[inline]
+#[inline(always)]
 fn integrate(plant: &Plant, stages: &[State; 3], length: f64) -> Stretch {
     let mut over = Integrals::default();
     for (stage, &[current, field, speed]) in stages.iter().enumerate() {
@@ -221,7 +227,7 @@ fn norm(values: &State, scales: &State) -> f64 {
     values.iter().zip(scales).map(|(value, scale)| value.abs() * scale).sum()
 }
 
-#[inline]
+#[inline(always)]
 fn mix(weights: &[[f64; 3]; 3], states: &[State; 3]) -> [State; 3] {
     from_fn(|row| {
         from_fn(|k| {
@@ -249,7 +255,7 @@ where
         + Mul<f64, Output = T>
         + Div<Output = T>,
 {
-    #[inline]
+    #[inline(always)]
     fn new(shift: T, masses: State, jacobian: &[State; 3]) -> Self {
         let [current, field, speed] = from_fn(|k| shift * masses[k] - jacobian[k][k]);
         let (by_speed, by_current) = (jacobian[0][2], jacobian[2][0]);
@@ -261,7 +267,7 @@ where
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn solve(&self, right: [T; 3]) -> [T; 3] {
         let field = right[1] * self.field;
         let (voltage, torque) =

@@ -21,15 +21,15 @@ pub struct Energy {
 }
 
 impl Energy {
-    /// What the input leaves unexplained, relative to the largest term.
+    /// What the input leaves unexplained, relative to the largest term or else to a nanojoule.
     pub fn imbalance(&self) -> f64 {
         let terms = [-self.input, self.output, self.losses.total(), self.magnetic, self.kinetic];
         terms.iter().sum::<f64>().abs()
-            / terms.iter().fold(f64::MIN_POSITIVE, |most, term| most.max(term.abs()))
+            / terms.iter().fold(1e-9f64, |most, term| most.max(term.abs()))
     }
 
     /// Adds the flows of one stretch.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, plant: &Plant, over: &Integrals) {
         let Plant { circuit, shaft, mode, .. } = plant;
         let travel = mode.speed_sign * over.speed;

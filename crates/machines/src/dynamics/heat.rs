@@ -13,7 +13,8 @@ use crate::{Load, Losses, Machine, Supply, Thermal};
 /// How often a transient's temperatures are brought up to date, in each thermal time constant.
 const TICKS: f64 = 1000.0;
 
-/// The change of temperature, K, in a step of [`Machine::heating`], and the most steps.
+/// The change of temperature, K, in a step of [`Machine::heating`], and the most steps. Only a
+/// machine that hovers between two operating points takes them all.
 const RISE: f64 = 0.2;
 const MOST_STEPS: usize = 20_000;
 /// Temperatures this near their balance, K, have settled.

@@ -13,7 +13,7 @@ use crate::Waveform;
 const SETTLED: f64 = 1e-11;
 
 /// Whether the equations are linear with constant coefficients from this state on.
-#[inline]
+#[inline(always)]
 pub(super) fn applies(plant: &Plant, state: State) -> bool {
     let Plant { circuit, shaft, source, mode, .. } = plant;
     if (circuit.series_gain != 0.0 && !mode.pinned) || (shaft.total.fan != 0.0 && !mode.held) {
@@ -32,7 +32,7 @@ pub(super) struct Flows {
 }
 
 impl Flows {
-    #[inline]
+    #[inline(always)]
     fn get(&mut self, matrix: Matrix, time: f64) -> &Flow {
         let known = self
             .recent
@@ -48,28 +48,33 @@ impl Flows {
     }
 
     /// The stretch from `start` to the first event, or else of this length.
-    #[inline]
+    #[inline(always)]
     pub fn stretch(&mut self, plant: &Plant, start: State, length: f64) -> Stretch {
         let motion = Motion::new(plant, start);
-        let flow = self.get(motion.matrix, length);
+
         let [first, second] = motion.turns(0, length);
         let [third, fourth] =
             if plant.can_stick() { motion.turns(1, length) } else { [f64::NAN; 2] };
-        let at = |time| motion.after(&motion.matrix.response(time));
-        match first_event(
+        let at = move |time| motion.after(&motion.matrix.response(time));
+        let mut flow = self.get(motion.matrix, length);
+        let (event, peak) = first_event(
             plant,
             at,
             [first, second, third, fourth],
             length,
             motion.after(&flow.response),
-        ) {
-            (None, peak) => Stretch { length, ..motion.over(plant, flow, peak) },
-            (Some(time), peak) => motion.over(plant, &Flow::new(motion.matrix, time), peak),
+        );
+        let shorter;
+        if let Some(time) = event {
+            shorter = Flow::new(motion.matrix, time);
+            flow = &shorter;
         }
+        motion.over(plant, flow, event.unwrap_or(length), peak)
     }
 }
 
 /// Current and speed as the solution of two linear equations.
+#[derive(Clone, Copy)]
 struct Motion {
     start: State,
     matrix: Matrix,
@@ -77,7 +82,7 @@ struct Motion {
 }
 
 impl Motion {
-    #[inline]
+    #[inline(always)]
     fn new(plant: &Plant, start: State) -> Self {
         let [inductance, _, inertia] = plant.masses();
         let [voltage, _, torque] = plant.forces(plant.source.voltage(0.0), start);
@@ -108,7 +113,7 @@ impl Motion {
 
     /// The first two times at which current (0) or speed (1) turns back, or NaN. The motion is
     /// damped, so it never again goes as far. Times past `length` may be left out.
-    #[inline]
+    #[inline(always)]
     fn turns(&self, variable: usize, length: f64) -> [f64; 2] {
         // The rate is exp(centre t) (rate cosh μt + bend sinh(μt) / μ), with μ² = spread.
         let (centre, spread) = self.matrix.spectrum();
@@ -132,8 +137,8 @@ impl Motion {
         }
     }
 
-    #[inline]
-    fn over(&self, plant: &Plant, flow: &Flow, peak_current: f64) -> Stretch {
+    #[inline(always)]
+    fn over(&self, plant: &Plant, flow: &Flow, length: f64, peak_current: f64) -> Stretch {
         let ([current, field, speed], time) = (self.start, flow.time);
         let [extra_charge, extra_angle] = flow.integral.apply(self.rates);
         let Matrix(moments) = flow.second_moments(self.rates);
@@ -152,6 +157,6 @@ impl Motion {
             armature_input: voltage * charge,
             field_input: plant.field_voltage(voltage) * field * time,
         };
-        Stretch { length: time, end: self.after(&flow.response), integrals, peak_current }
+        Stretch { length, end: self.after(&flow.response), integrals, peak_current }
     }
 }

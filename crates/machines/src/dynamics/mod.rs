@@ -3,6 +3,8 @@
 //! Between events (a switching edge, the current meeting zero or its limit, the shaft sticking or
 //! breaking away) the equations are smooth. Such a stretch is solved exactly where they are linear,
 //! and by an implicit method where they are not.
+//!
+//! What one stretch calls is inlined by force: states passed through memory stall the processor.
 
 mod collocation;
 mod energy;

@@ -42,7 +42,7 @@ impl Plant {
     }
 
     /// The voltages across the two inductances and the torque on the inertia.
-    #[inline]
+    #[inline(always)]
     pub fn forces(&self, voltage: f64, state @ [current, field, speed]: State) -> State {
         let Self { circuit, shaft, mode, .. } = self;
         let armature = circuit.surplus(voltage, state) - circuit.brush_drop * mode.current_sign;
@@ -56,7 +56,7 @@ impl Plant {
     }
 
     /// The derivatives of each force, a row, by each variable.
-    #[inline]
+    #[inline(always)]
     pub fn jacobian(&self, [current, field, speed]: State) -> [State; 3] {
         let Self { circuit, shaft, mode, .. } = self;
         let (constant, slope) = circuit.constant_and_slope(current, field);
@@ -123,7 +123,7 @@ impl Plant {
     }
 
     /// Sets the currents that have no inductance to delay them, and finds the mode.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, state: &mut State) {
         let (voltage, range) = (self.source.voltage(0.0), self.source.supply.current_range());
         if self.circuit.field.inductance == 0.0 {
@@ -167,7 +167,7 @@ impl Plant {
 
     /// How far a state, `ahead` seconds from now, is from ending the mode. It is negative beyond
     /// the end, and scaled so that rounding leaves it near machine precision.
-    #[inline]
+    #[inline(always)]
     pub fn margin(&self, ahead: f64, state @ [current, field, speed]: State) -> f64 {
         let Self { circuit, shaft, source, mode, .. } = self;
         let back_voltage = circuit.constant(current, field) * speed;
@@ -193,7 +193,7 @@ impl Plant {
     }
 
     /// Puts a state that has just passed the end of the mode back onto that end.
-    #[inline]
+    #[inline(always)]
     pub fn confine(&self, [current, field, speed]: State) -> State {
         let [lowest, highest] = self.current_bounds();
         let current = if current < lowest {

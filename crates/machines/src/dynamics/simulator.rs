@@ -17,6 +17,9 @@ use crate::{Load, Machine, Supply};
 /// The most steps that one nonlinear piece is solved ahead for.
 const LOOK_AHEAD: f64 = 1000.0;
 
+/// After every so many stretches, a step is given up if at their pace it would pass the limit.
+const REVIEW: u32 = 200_000;
+
 /// A machine with its supply and load, which may change between steps.
 ///
 /// The length of a step decides only when the state is reported. Switching edges, sticking,
@@ -245,7 +248,14 @@ impl Simulator {
             self.ahead = None;
             self.complete(&stretch);
         }
-        for _ in 0..Self::MAX_STEPS {
+        let mut left_at_review = left;
+        for count in 1..=Self::MAX_STEPS {
+            if count % REVIEW == 0 {
+                if (left_at_review - left) * f64::from(Self::MAX_STEPS / REVIEW) < left {
+                    break;
+                }
+                left_at_review = left;
+            }
             if !(self.state[0].abs() < UNBOUNDED && self.state[2].abs() < UNBOUNDED) {
                 return Err(self.unbounded());
             }
@@ -277,10 +287,13 @@ impl Simulator {
                 self.complete(&piece.stretch);
             }
         }
-        Err(Error::parameter("step", duration, "short enough to hold at most a billion events"))
+        Err(Error::Data(format!(
+            "at {:.3e} s the machine changes so fast that a step would take over a billion stretches; if an inductance is zero or left out, give it",
+            self.time
+        )))
     }
 
-    #[inline]
+    #[inline(always)]
     fn complete(&mut self, stretch: &Stretch) {
         self.energy.add(&self.plant, &stretch.integrals);
         let start = self.state[0];

@@ -8,7 +8,7 @@ use crate::{Chopper, Supply, Waveform};
 pub(super) const REACHED: f64 = 1e-9;
 
 /// The longest stretch on AC, as a part of a period, so that none passes over a crest.
-const AC_STRETCH: f64 = 1.0 / 32.0;
+const AC_STRETCH: f64 = 1.0 / 64.0;
 
 /// A supply, and how far it is through its period.
 #[derive(Clone, Copy, Debug)]

@@ -22,29 +22,38 @@ pub(super) struct Stretch {
 ///
 /// `turns` holds the times at which current or speed turn back; others may be NaN. Between them the
 /// state moves one way, so no event can come and go unseen.
-#[inline]
+#[inline(always)]
 pub(super) fn first_event(
     plant: &Plant,
     at: impl Fn(f64) -> State,
-    mut turns: [f64; 4],
+    turns: [f64; 4],
     length: f64,
     end: State,
 ) -> (Option<f64>, f64) {
-    let slack = |time, state| plant.margin(time, state) + OVERSHOOT;
-    let locate = |inside, outside| {
-        Some(crossing(|time| slack(time, at(time)), inside, outside, 0.5 * OVERSHOOT))
-    };
-    let within = |time: &f64| 0.0 < *time && *time < length;
-    let (mut inside, mut peak) = (0.0, 0f64);
-    if turns.iter().any(within) {
-        turns.sort_unstable_by(f64::total_cmp);
-        for time in turns.into_iter().filter(within) {
-            let state = at(time);
-            if slack(time, state) <= 0.0 {
-                return (locate(inside, time), peak);
-            }
-            (inside, peak) = (time, peak.max(state[0].abs()));
-        }
+    let monotone = turns.iter().all(|&time| !(0.0 < time && time < length));
+    if monotone && plant.margin(length, end) + OVERSHOOT > 0.0 {
+        return (None, 0.0);
     }
-    (if slack(length, end) <= 0.0 { locate(inside, length) } else { None }, peak)
+    search(plant, &at, turns, length)
+}
+
+#[cold]
+fn search(
+    plant: &Plant,
+    at: &dyn Fn(f64) -> State,
+    mut turns: [f64; 4],
+    length: f64,
+) -> (Option<f64>, f64) {
+    let slack = |time, state| plant.margin(time, state) + OVERSHOOT;
+    let (mut inside, mut peak) = (0.0, 0f64);
+    turns.sort_unstable_by(f64::total_cmp);
+    for time in turns.into_iter().filter(|&time| 0.0 < time && time < length).chain([length]) {
+        let state = at(time);
+        if slack(time, state) <= 0.0 {
+            let event = crossing(|time| slack(time, at(time)), inside, time, 0.5 * OVERSHOOT);
+            return (Some(event), peak);
+        }
+        (inside, peak) = (time, peak.max(state[0].abs()));
+    }
+    (None, peak)
 }

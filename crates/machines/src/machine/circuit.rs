@@ -104,6 +104,10 @@ impl Circuit {
         }
     }
 
+    pub fn saturates(&self) -> bool {
+        self.curve.is_some()
+    }
+
     /// The machine constant K.
     #[inline]
     pub fn constant(&self, current: f64, field: f64) -> f64 {
@@ -132,7 +136,7 @@ impl Circuit {
         if push <= 0.0 {
             return 0.0;
         }
-        let magnitude = if self.curve.is_some() && self.series_gain != 0.0 {
+        let magnitude = if self.saturates() && self.series_gain != 0.0 {
             let left = |size: f64| {
                 sign * self.surplus(voltage, [sign * size, field, speed]) - self.brush_drop
             };

@@ -10,6 +10,7 @@ use super::{
     Characteristic, Chopper, Excitation, Load, Losses, Machine, OperatingPoint, Rating, Supply,
     Waveform, plots,
 };
+use crate::Heating;
 
 /// A speed in revolutions a minute, from rad/s.
 pub(crate) fn rpm(speed: f64) -> f64 {
@@ -41,7 +42,10 @@ impl Machine {
         if self.thermal.is_some() {
             points.push(("Continuous, hot", self.add_rating(&mut summary, supply)?));
             if load.is_some() && working.is_some() {
-                self.add_heating(&mut summary, supply, &driven)?;
+                match self.heating(supply, &driven) {
+                    Ok(heating) => add_heating(&mut summary, &heating),
+                    Err(error) => summary.warnings.push(error.to_string()),
+                }
             }
         }
         let points = Vec::from_iter(points.into_iter().filter_map(|(name, it)| Some((name, it?))));
@@ -94,32 +98,30 @@ impl Machine {
         summary.figure("stall_time_to_overheat", "Time to overheat at stall (s)", stalled);
         Ok(rated)
     }
+}
 
-    fn add_heating(&self, summary: &mut Summary, supply: &Supply, load: &Load) -> Result<()> {
-        let heating = self.heating(supply, load)?;
-        if heating.overheats {
-            summary.figure(
-                "time_to_overheat",
-                "Time to overheat with the load (s)",
-                heating.time_to_overheat,
-            );
-            summary
-                .warnings
-                .push("the load is above the continuous rating: the winding overheats".into());
-        } else {
-            summary.detail("time_to_overheat", Value::Missing);
-            summary.figure(
-                "winding_temperature",
-                "Settled winding temperature (°C)",
-                heating.winding_temperature,
-            );
-            summary.figure(
-                "housing_temperature",
-                "Settled housing temperature (°C)",
-                heating.housing_temperature,
-            );
-        }
-        Ok(())
+fn add_heating(summary: &mut Summary, heating: &Heating) {
+    if heating.overheats {
+        summary.figure(
+            "time_to_overheat",
+            "Time to overheat with the load (s)",
+            heating.time_to_overheat,
+        );
+        summary
+            .warnings
+            .push("the load is above the continuous rating: the winding overheats".into());
+    } else {
+        summary.detail("time_to_overheat", Value::Missing);
+        summary.figure(
+            "winding_temperature",
+            "Settled winding temperature (°C)",
+            heating.winding_temperature,
+        );
+        summary.figure(
+            "housing_temperature",
+            "Settled housing temperature (°C)",
+            heating.housing_temperature,
+        );
     }
 }
 

@@ -13,13 +13,16 @@ pub(crate) fn crossing(
     let (mut above, mut below) = (f(inside), f(outside));
     let mut was_inside = None;
     for round in 1..400 {
-        let between = |x: f64| inside.min(outside) < x && x < inside.max(outside);
         let secant = inside + (outside - inside) * above / (above - below);
-        // A regular bisection bounds the work on a function with kinks or plateaus.
-        let x = if between(secant) && round % 4 != 0 { secant } else { inside.midpoint(outside) };
-        if !between(x) {
+        // A point kept just off the ends closes the bracket once either end is the root.
+        let gap = 4.0 * f64::EPSILON * outside.abs();
+        let (low, high) = (inside.min(outside) + gap, inside.max(outside) - gap);
+        if low >= high {
             break;
         }
+        // A regular bisection bounds the work on a function with kinks or plateaus.
+        let bisect = secant.is_nan() || round % 4 == 0;
+        let x = if bisect { inside.midpoint(outside) } else { secant.clamp(low, high) };
         let value = f(x);
         if value.abs() < tolerance {
             return x;

@@ -18,7 +18,7 @@ const MEAN_OVER_RMS: f64 = SQRT_2 / FRAC_PI_2;
 pub enum Equilibrium {
     /// Its torque meets the load's.
     Settled(OperatingPoint),
-    /// Its speed or its current grows without bound.
+    /// No speed balances the torques: its speed or its current grows without bound, or it hunts.
     RunsAway,
 }
 
@@ -61,7 +61,7 @@ pub(super) fn bounded(point: OperatingPoint) -> Result<OperatingPoint> {
 
 /// The first speed above zero at which `f` stops being positive.
 pub(super) fn first_speed(f: impl Fn(f64) -> f64) -> Option<f64> {
-    first_crossing(f, 1.0, 1.1, UNBOUNDED)
+    first_crossing(f, 1.0, 1.2, UNBOUNDED)
 }
 
 /// A machine on a supply that has been checked.
@@ -154,6 +154,9 @@ impl Steady {
     /// The rms value of the fundamental of K under a sinusoidal current.
     fn fundamental_constant(&self, current: f64) -> f64 {
         const PHASES: u32 = 16;
+        if !self.circuit.saturates() {
+            return self.circuit.constant(current, 0.0);
+        }
         let wave = (0..PHASES)
             .map(|k| SQRT_2 * (FRAC_PI_2 * (f64::from(k) + 0.5) / f64::from(PHASES)).sin());
         wave.map(|wave| wave * self.circuit.constant(wave * current, 0.0)).sum::<f64>()
@@ -183,7 +186,13 @@ impl Steady {
                 - shaft.gears.torque(speed, sign))
         };
         match [1.0, -1.0].into_iter().find(|&sign| accelerating(sign, 0.0) > 0.0) {
-            Some(sign) => first_speed(|size| accelerating(sign, size)).map(|size| sign * size),
+            Some(sign) => {
+                let size = first_speed(|size| accelerating(sign, size))?;
+                // Where a series field flips, the torque jumps past the load's without meeting it.
+                let scale =
+                    accelerating(sign, 0.0) + self.at(0.0).torque.abs() + self.friction.coulomb;
+                (accelerating(sign, size).abs() <= 1e-6 * scale).then_some(sign * size)
+            }
             None => Some(0.0),
         }
     }
