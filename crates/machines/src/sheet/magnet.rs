@@ -45,6 +45,9 @@ impl MagnetStudy {
 impl Sheet {
     /// Reads the sheet as a magnet, with the keys of [`MAGNET_KEYS`], and solves it.
     pub fn magnet(&self) -> Result<MagnetStudy, SheetError> {
+        if let Some(entry) = self.entry("voltage") {
+            return Err(entry.fault("shows that this file describes a motor, not a magnet alone"));
+        }
         self.read(MAGNET_KEYS, |top| {
             let field = match (top.has("circuit"), top.has("geometry")) {
                 (true, _) => {

@@ -25,6 +25,7 @@ pub use quantity::Quantity;
 
 /// A summary with the sheet's name before its title.
 fn named(summary: Summary, name: Option<&str>) -> Summary {
-    let name = name.map(|name| format!("{name}: ")).unwrap_or_default();
+    let name =
+        name.filter(|name| !name.is_empty()).map(|name| format!("{name}: ")).unwrap_or_default();
     Summary { title: name + &summary.title, ..summary }
 }

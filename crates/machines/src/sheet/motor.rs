@@ -48,6 +48,9 @@ pub enum Origin {
 impl Sheet {
     /// Reads the sheet as a motor, with the keys of [`MOTOR_KEYS`].
     pub fn motor(&self) -> Result<MotorStudy, SheetError> {
+        if let Some(entry) = self.entry("circuit") {
+            return Err(entry.fault("shows that this file describes a magnet, not a motor"));
+        }
         self.read(MOTOR_KEYS, |top| {
             let connection = Connection::of(top)?;
             let (supply, load) = (first_supply(top, connection)?, first_load(top)?);

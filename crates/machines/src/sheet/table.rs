@@ -69,7 +69,11 @@ impl<'a> Table<'a> {
 
     /// Reads a text as the sheet's values are read.
     pub fn value_of(&self, text: &str, quantity: Quantity) -> Result<f64, String> {
-        quantity.parse_among(text, self.sheet.decimal_commas)
+        let value = quantity.parse_among(text, self.sheet.decimal_commas)?;
+        let is_plausible = value == 0.0 || (1e-18..=1e12).contains(&value.abs());
+        let fault =
+            "is beyond any machine: in SI units a value must be 0, or from 1e-18 to 1e12 in size";
+        if is_plausible { Ok(value) } else { Err(fault.into()) }
     }
 
     pub fn optional(&self, key: &str, quantity: Quantity) -> Outcome<Option<f64>> {

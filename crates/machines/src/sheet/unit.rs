@@ -41,7 +41,14 @@ fn in_plain_signs(text: &str) -> String {
             _ => plain.push(if c.is_whitespace() { ' ' } else { c }),
         }
     }
-    let spellings = [("**", "^"), (" per ", "/"), ("° ", "°"), ("deg C", "°C"), ("deg F", "°F")];
+    let spellings = [
+        ("**", "^"),
+        (" per ", "/"),
+        ("° ", "°"),
+        ("degrees ", "deg "),
+        ("deg C", "°C"),
+        ("deg F", "°F"),
+    ];
     spellings.iter().fold(plain, |text, (other, usual)| text.replace(other, usual))
 }
 

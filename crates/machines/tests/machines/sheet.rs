@@ -121,6 +121,32 @@ fn a_drawn_motor_is_judged_at_its_highest_voltage_and_warms_from_its_own_tempera
 }
 
 #[test]
+fn no_key_of_a_summary_hides_another() {
+    let all = "inertia = 70 gcm^2; load.torque = 5 mNm; gearbox.ratio = 2; thermal.winding_to_housing = 3 K/W; \
+        thermal.housing_to_ambient = 9 K/W; commutation.current = 2 A; commutation.speed = 3000 rpm; \
+        commutation.coil_inductance = 20 uH; commutation.commutator_radius = 4 mm; \
+        commutation.contact_resistance = 0.1 ohm; geometry.armature_diameter = 24 mm; geometry.gap = 0.5 mm; \
+        geometry.pole_arc = 75 %; winding.coils = 7; winding.turns_per_coil = 30";
+    let wound = format!(
+        "{SHUNT}; resistance =; field.turns = 900; geometry.length = 3 cm; winding.wire = 1 mm"
+    );
+    for base in [DATASHEET, DRAWING, &wound] {
+        let study = sheet(base, all).motor().unwrap();
+        let run =
+            study.scenario(0.01).run::<rankwise_core::Error>(&study.machine, |_| Ok(())).unwrap();
+        let summary = study.summary(Some(&run)).unwrap();
+        let keys =
+            summary.figures.iter().map(|it| &it.key).chain(summary.details.iter().map(|it| &it.0));
+        let mut seen = std::collections::BTreeSet::new();
+        assert_eq!(
+            keys.chain(summary.tables.iter().map(|it| &it.key)).find(|key| !seen.insert(*key)),
+            None
+        );
+        assert!(seen.iter().any(|key| *key == "reactance_voltage"));
+    }
+}
+
+#[test]
 fn a_material_of_ones_own_meets_the_load_line() {
     let changes = "magnet.grade =; magnet.remanence = 12 kG; magnet.intrinsic_coercivity = 20 kOe; \
         magnet.recoil_permeability = 1";
@@ -150,6 +176,7 @@ fn each_slip_in_a_motor_is_named_with_its_line() {
         "load = 1 Nm",
         "inertia.1 = 1 gcm^2",
         "inertia = -1 gcm^2",
+        "inertia = 1e300 gcm^2",
         "no_load_current = 6 A",
         "max_efficiency = 87",
         "resistance = 4,2 ohm; inductance = 1.250 mH",

@@ -103,7 +103,7 @@ fn motor_constants() {
 fn thermal_and_magnetic_units() {
     reads(
         Quantity::TEMPERATURE,
-        "100 °C|100C|100 ℃|100 ºC|100° C|100 deg C|212 °F|212 degF|373.15 K",
+        "100 °C|100C|100 ℃|100 ºC|100° C|100 deg C|100 degrees C|212 °F|212 degF|373.15 K",
         100.0,
     );
     reads(Quantity::THERMAL_RESISTANCE, "5 K/W|5 °C/W|9 °F/W|5 K W⁻¹|5 C/watt", 5.0);
