@@ -107,23 +107,38 @@ pub(super) fn next_piece(
         if length == *stride || error > 1.0 {
             *stride = length * (0.85 / error.sqrt().sqrt()).clamp(0.1, 5.0);
         }
-        let Some(piece) = piece.as_mut().filter(|_| error <= 1.0) else { continue };
-        let [first, second] = piece.cubic.turns(0);
-        let [third, fourth] = if plant.can_stick() { piece.cubic.turns(2) } else { [f64::NAN; 2] };
-        let turns = [first, second, third, fourth];
-        let (event, peak_current) =
-            first_event(plant, |time| piece.cubic.at(time), turns, length, piece.stretch.end);
-        if let Some(time) = event {
-            let Some(shorter) = solve(plant, start, time) else {
-                *stride = 0.5 * length;
-                continue;
-            };
-            *piece = shorter;
+        if let Some(piece) = piece.as_mut().filter(|_| error <= 1.0) {
+            if end_at_event(plant, piece).is_some() {
+                return Some(*piece);
+            }
+            *stride = 0.5 * length;
         }
-        piece.stretch.peak_current = peak_current;
-        return Some(*piece);
     }
     None
+}
+
+/// Cuts a piece at its first event, if it has one, and notes its peak current.
+///
+/// The cubic places an event only to the tolerance. The piece that ends there is far more accurate
+/// near its end, so a second look removes the overshoot, whose energy would be lost.
+#[inline(always)]
+fn end_at_event(plant: &Plant, piece: &mut Piece) -> Option<()> {
+    for _ in 0..2 {
+        let Piece { cubic, stretch, .. } = &*piece;
+        let [first, second] = cubic.turns(0);
+        let [third, fourth] = if plant.can_stick() { cubic.turns(2) } else { [f64::NAN; 2] };
+        let turns = [first, second, third, fourth];
+        let (event, peak) =
+            first_event(plant, |time| cubic.at(time), turns, stretch.length, stretch.end);
+        if let Some(time) = event {
+            *piece = solve(plant, cubic.start, time)?;
+        }
+        piece.stretch.peak_current = peak;
+        if event.is_none() {
+            break;
+        }
+    }
+    Some(())
 }
 
 /// The first part of a piece, solved anew because the ends of pieces are their most accurate points.

@@ -114,7 +114,7 @@ impl Series {
         let (centre, spread) = matrix.spectrum();
         let fastest = centre.abs() + spread.abs().sqrt();
         let (mut short, mut doublings) = (time, 0);
-        while fastest * short > SHORT {
+        while fastest * short > SHORT && short.is_finite() {
             (short, doublings) = (0.5 * short, doublings + 1);
         }
         let mut terms = [Matrix::IDENTITY * short; TERMS];

@@ -17,6 +17,8 @@ const TICKS: f64 = 1000.0;
 /// machine that hovers between two operating points takes them all.
 const RISE: f64 = 0.2;
 const MOST_STEPS: usize = 20_000;
+/// The longest of those steps, s.
+const LONGEST: f64 = 1e9;
 /// Temperatures this near their balance, K, have settled.
 const SETTLED: f64 = 1e-6;
 
@@ -72,7 +74,8 @@ impl Machine {
                     housing_temperature: now[1] + part * (next[1] - now[1]),
                 });
             }
-            (time, step, now) = (time + step, step * (rise / distance(now, next)).min(1.5), next);
+            (time, step, now) =
+                (time + step, (step * (rise / distance(now, next)).min(1.5)).min(LONGEST), next);
         }
         Ok(Heating {
             overheats: false,

@@ -89,6 +89,20 @@ fn a_current_limit_gives_a_constant_acceleration() {
 }
 
 #[test]
+fn no_energy_is_lost_where_a_nonlinear_stretch_meets_the_limit() {
+    for limit in 1..40 {
+        let supply = Supply { current_limit: Some(f64::from(limit)), ..Supply::dc(100.0) };
+        let mut simulator = start(&wound(Excitation::Shunt(SHUNT)), supply, Load::held(0.0));
+        assert_eq!(simulator.step(0.003).unwrap().current, f64::from(limit));
+        assert!(
+            simulator.energy().imbalance() < 2e-8,
+            "{limit}: {}",
+            simulator.energy().imbalance()
+        );
+    }
+}
+
+#[test]
 fn discontinuous_conduction_meets_its_formula() {
     let chopper = Chopper { regenerative: false, ..Chopper::switched(0.3, 5e3) };
     let mut simulator = start(&small(), Supply::chopped(12.0, chopper), Load::held(400.0));
