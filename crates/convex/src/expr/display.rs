@@ -39,7 +39,7 @@ impl Expr {
             Kind::Product(_) | Kind::Quotient(_) | Kind::MatrixProduct(_) => Binding::Product,
             Kind::Constant(array) if matches!(array.values(), [x] if *x < 0.0) => Binding::Sign,
             Kind::Negation(_) => Binding::Sign,
-            Kind::Power(_) => Binding::Power,
+            Kind::Power([_, exponent]) if !is_half(exponent) => Binding::Power,
             _ => Binding::Primary,
         }
     }
@@ -77,6 +77,7 @@ impl fmt::Display for Expr {
             Kind::Product(pair) => infix(f, pair, "*"),
             Kind::Quotient(pair) => infix(f, pair, "/"),
             Kind::MatrixProduct(pair) => infix(f, pair, " @ "),
+            Kind::Power([base, exponent]) if is_half(exponent) => write!(f, "sqrt({base})"),
             Kind::Power([base, exponent]) => {
                 write!(f, "{}^{}", base.bound(Binding::Primary), exponent.bound(Binding::Power))
             }
@@ -102,6 +103,10 @@ impl fmt::Debug for Expr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&self.brief())
     }
+}
+
+fn is_half(exponent: &Expr) -> bool {
+    matches!(exponent.kind(), Kind::Constant(array) if array.values() == [0.5])
 }
 
 fn write_number(f: &mut Formatter<'_>, x: f64) -> fmt::Result {
