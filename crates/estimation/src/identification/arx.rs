@@ -1,8 +1,10 @@
 use rankwise_core::{Error, Fit, Report, Result, check_memory};
 use rankwise_linalg::{Mat, MatRef};
 
-use super::model::{check_record, shifted};
-use super::{ArxModel, Criterion, Orders, excitation_order};
+use super::excitation::excitation_about_a_level;
+use super::search::Search;
+use super::signals::{check_record, means, shifted};
+use super::{ArxModel, Criterion, Orders};
 use crate::{LeastSquares, Rls};
 
 /// Fits an ARX or FIR model to the first part of a record, and scores it on the rest.
@@ -35,7 +37,11 @@ impl Default for Arx {
 }
 
 impl Arx {
-    /// A batch fit to the first half, with orders up to 10 and a delay up to 30 chosen by the criterion.
+    /// A batch fit to the first half, with orders and delay chosen by the criterion.
+    ///
+    /// It tries orders up to 10 with every delay up to 30, and with the 30 before the lag at which input
+    /// and output correlate best, up to 1,000 or a third of the samples fitted. A short record lowers the
+    /// limits. A warning says if the orders reach theirs, or if the errors follow an input at another lag.
     pub fn new() -> Self {
         Self { orders: None, criterion: Criterion::default(), held_out: 0.5, forgetting: None }
     }
@@ -50,7 +56,8 @@ impl Arx {
         Self { criterion, ..self }
     }
 
-    /// The share of the record, at its end, that is not fitted. At 0 the fitted part is scored.
+    /// The share of the record, at its end, that is not fitted. At 0 the fitted part is scored, from its
+    /// first sample that has all its lags.
     pub fn held_out(self, held_out: f64) -> Self {
         Self { held_out, ..self }
     }
@@ -75,16 +82,27 @@ impl Arx {
         let (input_means, output_means) = (means(u), means(y));
         let (u, y) = (shifted(u, &input_means, -1.0), shifted(y, &output_means, -1.0));
         let (u, y) = (u.as_ref(), y.as_ref());
-        let orders = self.orders.unwrap_or_else(|| Orders::choose(u, y, self.criterion));
+        let (orders, search) = match self.orders {
+            Some(orders) => (orders, None),
+            None => {
+                let search = Search::new(u, y)?;
+                (search.best(self.criterion)?, Some(search))
+            }
+        };
         if orders.nb == 0 {
             return Err(Error::parameter("nb", 0, "at least 1"));
         }
         let (reach, terms) = (orders.reach(), orders.terms(u.ncols(), y.ncols()));
         let needed = reach.saturating_add(terms);
         if fitted < needed {
-            return Err(Error::Data(format!(
-                "these orders need {needed} samples to fit, but have {fitted}; lower them or hold out less"
-            )));
+            return Err(Error::Data(match search {
+                Some(_) => {
+                    "no samples are left to fit; use a longer record or hold out less".into()
+                }
+                None => format!(
+                    "these orders need {needed} samples to fit, but have {fitted}; lower them or hold out less"
+                ),
+            }));
         }
         let rows = fitted - reach;
         check_memory("the regressors", rows, terms)?;
@@ -101,34 +119,25 @@ impl Arx {
             simulation_fit,
         };
 
-        let mut report = Report::direct();
-        let wanted = orders.na + orders.nb;
-        let excitation = excitation_order(u, wanted)?;
-        if excitation < wanted {
-            report.warnings.push(format!(
-                "the input is persistently exciting of order {excitation}, but these orders need {wanted}; use a richer input"
-            ));
-        } else if rank < terms {
-            report.warnings.push(format!(
-                "the record determines only {rank} of {terms} terms; lower the orders"
-            ));
-        }
-        if model.is_unstable()? {
-            report.warnings.push("the model is unstable, so its simulation diverges".into());
-        }
-        let first = if fitted < inputs.nrows() { fitted } else { 0 };
+        let first = if fitted < inputs.nrows() { fitted } else { reach };
         let score = |estimate: Result<Mat<f64>>| {
             let of = |j| {
-                fit_percent(
-                    outputs.get(first.., j..j + 1),
-                    estimate.as_ref().ok()?.get(first.., j..j + 1),
-                )
+                let estimate = estimate.as_ref().ok()?;
+                fit_percent(outputs.get(first.., j..j + 1), estimate.get(first.., j..j + 1))
             };
             Vec::from_iter((0..outputs.ncols()).map(of))
         };
-        model.one_step_fit = score(model.predict(inputs, outputs));
-        model.simulation_fit = score(model.simulate(inputs));
-        Ok(Fit { model, report })
+        [model.one_step_fit, model.simulation_fit] =
+            [model.predict(inputs, outputs), model.simulate(inputs)].map(score);
+
+        let mut warnings = Vec::from_iter(indeterminacy(u, orders, (rank, terms))?);
+        if let Some(search) = search.filter(|_| warnings.is_empty()) {
+            warnings = search.doubts(orders, x.as_ref(), y.subrows(reach, rows))?;
+        }
+        if model.is_unstable()? {
+            warnings.push("the model is unstable, so its simulation diverges; if the system is stable, give other orders".into());
+        }
+        Ok(Fit { model, report: Report { warnings, ..Report::direct() } })
     }
 
     /// The coefficients and the rank.
@@ -149,13 +158,23 @@ impl Arx {
     }
 }
 
-/// Summed about the first sample, so that a constant signal is its own mean exactly.
-fn means(signals: MatRef<'_, f64>) -> Vec<f64> {
-    let means = signals.col_iter().map(|signal| {
-        let first = signal.iter().next().copied().unwrap_or(0.0);
-        first + signal.iter().map(|value| (value - first) / signals.nrows() as f64).sum::<f64>()
-    });
-    means.collect()
+/// Why the record does not determine the model, if it does not.
+fn indeterminacy(
+    inputs: MatRef<'_, f64>,
+    orders: Orders,
+    (rank, terms): (usize, usize),
+) -> Result<Option<String>> {
+    let wanted = orders.na + orders.nb;
+    let excitation = excitation_about_a_level(inputs, wanted)?;
+    Ok(if excitation < wanted {
+        Some(format!(
+            "the input is persistently exciting of order {excitation}, but these orders need {wanted}; use a richer or longer input"
+        ))
+    } else {
+        (rank < terms).then(|| {
+            format!("the record determines only {rank} of {terms} terms; lower the orders")
+        })
+    })
 }
 
 fn fit_percent(measured: MatRef<'_, f64>, estimate: MatRef<'_, f64>) -> Option<f64> {

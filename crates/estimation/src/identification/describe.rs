@@ -42,8 +42,10 @@ impl ArxModel {
         description.report.into_iter().for_each(|report| summary.add_report(report));
 
         let past = (0..na * p).map(|j| format!("−{}[t−{}]", output(j % p), 1 + j / p));
-        let driving = (0..nb * m)
-            .map(|j| format!("{}[t−{}]", name(description.input_names, 'u', j % m), nk + j / m));
+        let driving = (0..nb * m).map(|j| match name(description.input_names, 'u', j % m) {
+            input if nk + j / m == 0 => format!("{input}[t]"),
+            input => format!("{input}[t−{}]", nk + j / m),
+        });
         let mut columns =
             vec![(Column::new("term", "Term", ""), past.chain(driving).map(Value::from).collect())];
         columns.extend(self.coefficients.col_iter().enumerate().map(|(j, column)| {

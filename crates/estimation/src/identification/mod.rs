@@ -2,12 +2,17 @@
 
 mod arx;
 mod describe;
+mod excitation;
 mod model;
 mod orders;
 mod realization;
+mod search;
+mod signals;
 
 pub use arx::Arx;
 pub use describe::ArxDescription;
+pub use excitation::excitation_order;
 pub use model::ArxModel;
-pub use orders::{Criterion, Orders, excitation_order};
+pub use orders::Orders;
 pub use realization::{Realization, realize};
+pub use search::Criterion;

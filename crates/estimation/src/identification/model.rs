@@ -4,9 +4,26 @@ use rankwise_linalg::stored::{read_count, read_vector, vector_part};
 use rankwise_linalg::{Mat, MatRef};
 
 use super::Orders;
-use super::orders::check_finite;
+use super::signals::{check_finite, check_record, shifted};
 
 /// A difference equation between inputs and outputs, each less its mean.
+///
+/// ```
+/// use rankwise_estimation::{Arx, Orders};
+/// use rankwise_linalg::Mat;
+///
+/// let u = Mat::from_fn(1000, 1, |t, _| ((t * t) as f64).sin());
+/// let mut y = Mat::zeros(1000, 1);
+/// for t in 1..1000 {
+///     y[(t, 0)] = 0.8 * y[(t - 1, 0)] + 2.0 * u[(t - 1, 0)];
+/// }
+/// let model = Arx::new().fit(u.as_ref(), y.as_ref())?.model;
+/// assert_eq!(model.orders(), Orders { na: 1, nb: 1, nk: 1 });
+/// assert!(model.simulation_fit()[0] > Some(95.0));
+/// let poles = model.state_space(0.01)?.poles()?;
+/// assert!((poles[0].re - 0.8).abs() < 1e-3);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct ArxModel {
     pub(super) orders: Orders,
@@ -49,7 +66,7 @@ impl ArxModel {
     }
 
     /// For each output, 100 (1 − ‖y − ŷ‖ / ‖y − ȳ‖) of the prediction on the samples held out. It is
-    /// `None` for a constant output and in a reloaded model.
+    /// `None` for a constant output.
     pub fn one_step_fit(&self) -> &[Option<f64>] {
         &self.one_step_fit
     }
@@ -147,6 +164,9 @@ impl ArxModel {
     }
 }
 
+/// An output's fits, where it has them, are stored under these names and its number.
+const FITS: [&str; 2] = ["one_step_fit", "simulation_fit"];
+
 impl Persist for ArxModel {
     fn to_parts(&self) -> Parts {
         let mut parts = Parts::new("arx");
@@ -159,6 +179,13 @@ impl Persist for ArxModel {
         }
         parts.insert("input_means", vector_part(&self.input_means));
         parts.insert("output_means", vector_part(&self.output_means));
+        for (name, fits) in FITS.into_iter().zip([&self.one_step_fit, &self.simulation_fit]) {
+            for (output, fit) in (1..).zip(fits) {
+                if let Some(fit) = *fit {
+                    parts.insert(format!("{name}{output}"), Part::Number(fit));
+                }
+            }
+        }
         parts
     }
 
@@ -186,34 +213,19 @@ impl Persist for ArxModel {
                 None => a[(j / p * p + i) * p + j % p],
                 Some(j) => b[(j / m * p + i) * m + j % m],
             });
-        let (one_step_fit, simulation_fit) = (vec![None; p], vec![None; p]);
+        let [one_step_fit, simulation_fit] = FITS.map(|name| {
+            let names = (1..=p).map(|output| format!("{name}{output}"));
+            let fits = names.map(|name| parts.contains(&name).then(|| parts.number(&name)));
+            fits.map(Option::transpose).collect::<Result<Vec<_>>>()
+        });
         Ok(Self {
             orders,
             coefficients,
             input_means,
             output_means,
             fitted,
-            one_step_fit,
-            simulation_fit,
+            one_step_fit: one_step_fit?,
+            simulation_fit: simulation_fit?,
         })
     }
-}
-
-pub(super) fn check_record(inputs: MatRef<'_, f64>, outputs: MatRef<'_, f64>) -> Result<()> {
-    if inputs.ncols() == 0 || outputs.ncols() == 0 {
-        return Err(Error::Data("a record needs an input and an output".into()));
-    }
-    if inputs.nrows() != outputs.nrows() {
-        return Err(Error::parameter(
-            "the number of output samples",
-            outputs.nrows(),
-            inputs.nrows(),
-        ));
-    }
-    check_finite(inputs, "input").and(check_finite(outputs, "output"))
-}
-
-/// The signals plus `sign` times their levels.
-pub(super) fn shifted(signals: MatRef<'_, f64>, levels: &[f64], sign: f64) -> Mat<f64> {
-    Mat::from_fn(signals.nrows(), signals.ncols(), |t, j| signals[(t, j)] + sign * levels[j])
 }

@@ -15,7 +15,19 @@ pub struct Realization {
 }
 
 /// The discrete system whose impulse response starts with these samples D, CB, CAB and so on, by the SVD
-/// of their Hankel matrix (Ho and Kalman). The `order` is at most that matrix's rank, its default.
+/// of their Hankel matrix (Ho and Kalman). The `order` is at most that matrix's rank, its default. A measured
+/// response has full rank, so choose the order from the singular values.
+///
+/// ```
+/// use rankwise_estimation::realize;
+/// use rankwise_linalg::mat;
+///
+/// let fibonacci = [0.0, 1.0, 1.0, 2.0, 3.0, 5.0, 8.0, 13.0].map(|sample| mat![[sample]]);
+/// let system = realize(&fibonacci, None, 1.0)?.system;
+/// assert_eq!(system.states(), 2);
+/// assert!((system.impulse_response(9, None)?[8][(0, 0)] - 21.0).abs() < 1e-9);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
 pub fn realize(
     response: &[Mat<f64>],
     order: Option<usize>,
@@ -25,6 +37,9 @@ pub fn realize(
         return Err(Error::parameter("the length of the response", response.len(), "at least 3"));
     }
     let (p, m) = response[0].shape();
+    if p * m == 0 {
+        return Err(Error::Data("a response needs an input and an output".into()));
+    }
     if let Some(k) = response.iter().position(|h| h.shape() != (p, m) || !h.is_all_finite()) {
         return Err(Error::Data(format!("sample {} is not a finite {p} × {m} matrix", k + 1)));
     }

@@ -1,9 +1,12 @@
 use super::excitation::Forgetting;
 use super::factor::Factor;
+use super::rival::Rival;
 use super::size::Sample;
 use super::solution::dot;
 use super::window::Window;
 use super::{Float, RlsError, Size};
+
+const DEFAULT_HOLD: f64 = 1e-4;
 
 /// Least squares, one sample at a time. Use it as `Rls` or as [`FixedRls`](super::FixedRls).
 ///
@@ -27,6 +30,7 @@ use super::{Float, RlsError, Size};
 pub struct RecursiveLeastSquares<T, S: Size<T>> {
     pub(super) factor: Factor<T, S>,
     pub(super) window: Window<T, S>,
+    pub(super) rival: Option<Rival<T, S>>,
     pub(super) hold: T,
     pub(super) samples: u64,
 }
@@ -46,7 +50,8 @@ impl<T: Float, S: Size<T>> RecursiveLeastSquares<T, S> {
         Self {
             factor: Factor::new(size, Forgetting::none()),
             window: Window::new(size),
-            hold: T::of(libm::sqrt(T::EPSILON.into())),
+            rival: None,
+            hold: T::of(DEFAULT_HOLD),
             samples: 0,
         }
     }
@@ -66,12 +71,17 @@ impl<T: Float, S: Size<T>> RecursiveLeastSquares<T, S> {
         Ok(self)
     }
 
-    /// Stops forgetting a direction once its information has fallen to this `share` of the highest level
-    /// that it sustained. Outliers do not count towards that level.
+    /// Holds a direction once its information has fallen to this `share` of the highest level that it
+    /// sustained: it is no longer forgotten, and samples too weak to sustain that share do not move it.
+    /// The default, 1e-4, is reached when a signal shrinks 100 times. Zero gives plain forgetting.
     ///
-    /// The default is √ε: 1.5e-8 in `f64` and 3.5e-4 in `f32`, which a signal reaches by shrinking
-    /// 8,000 or 50 times. A larger share holds more firmly against weak, noisy excitation. Zero gives
-    /// plain forgetting, for signals that really shrink by more.
+    /// A hold ends when the excitation returns, or when the response shows the weak samples to be
+    /// signal, as they are after a burst of outliers or a fall in amplitude. To tell, plain forgetting
+    /// runs alongside, and takes over once it has predicted clearly better. Where the regressors are
+    /// steady, it must gain more than `share` of the response. Until then an update takes longer.
+    ///
+    /// Noise on a steady regressor is no different from a weak signal whose coefficient is zero. If it is
+    /// large enough to pass that test, a larger share keeps it out.
     pub fn with_hold(mut self, share: T) -> Result<Self, RlsError> {
         if !(share >= T::ZERO && share < T::ONE) {
             return Err(RlsError::Hold(share.into()));
@@ -90,6 +100,7 @@ impl<T: Float, S: Size<T>> RecursiveLeastSquares<T, S> {
     /// Forgets every sample, and keeps the settings.
     pub fn reset(&mut self) {
         self.factor.clear();
+        self.rival = None;
         self.window = Window::new(self.factor.size);
         self.samples = 0;
     }
@@ -111,8 +122,12 @@ impl<T: Float, S: Size<T>> RecursiveLeastSquares<T, S> {
         let sample = Sample { x, y, weight };
         let remainder =
             self.factor.absorb(sample, self.factor.forgetting).ok_or_else(|| fault(sample))?;
-        let displaced =
-            self.window().is_some() && self.window.slide(&mut self.factor, sample, self.samples);
+        let displaced = if self.window().is_some() {
+            self.window.slide(&mut self.factor, sample, self.samples)
+        } else {
+            (self.factor.rotations.weak || self.rival.is_some())
+                && self.factor.contest(&mut self.rival, sample, remainder.error)
+        };
         self.samples += 1;
         let posterior_error = if displaced {
             y - self.factor.fitted(x)
@@ -140,8 +155,8 @@ impl<T: Float, S: Size<T>> RecursiveLeastSquares<T, S> {
     }
 
     /// The gain Px, where P is the [`covariance`](Self::covariance). If `x` was the last sample, it moved
-    /// the coefficients by its weight times its prior error times this, unless it raised the rank or
-    /// pushed another out of the window.
+    /// the coefficients by its weight times its prior error times this, unless it raised the rank,
+    /// pushed another out of the window, or met a [held](Self::held) direction.
     pub fn gain(&self, x: &[T]) -> Result<S::Vector, RlsError> {
         self.check_length(x)?;
         let mut gain = self.factor.size.vector();
@@ -162,7 +177,8 @@ impl<T: Float, S: Size<T>> RecursiveLeastSquares<T, S> {
         })
     }
 
-    /// The weighted sum of squared residuals over the degrees of freedom, if there are any.
+    /// The weighted sum of squared residuals over the degrees of freedom, if there are any. Those are
+    /// the samples, faded like their weights, less the rank.
     pub fn noise_variance(&self) -> Option<T> {
         let freedom = self.factor.totals.count - T::of(self.rank() as f64);
         (freedom > T::ZERO).then(|| self.factor.totals.residual.at_least(T::ZERO) / freedom)

@@ -8,6 +8,8 @@
 //!   otherwise. After an outlier the pivot does little but fall.
 //! - A pivot's first value has no past to be judged by, so a peak is also capped by what the column's
 //!   second largest sample would sustain.
+//!
+//! A long burst of outliers does earn its peak. The hold that follows is ended by a rival.
 
 use super::Float;
 use super::pack::Pack;
@@ -20,11 +22,20 @@ pub struct Forgetting<T> {
     pub hold: T,
     /// 1 / (1 − λ), kept finite.
     pub memory: T,
+    /// The share of a sum of squares that is as good as nothing: the square of `hold`, or what rounding
+    /// leaves over so long a memory.
+    pub negligible: T,
+    /// A pivot is near its hold if forgetting leaves it at most this share of its peak. The sample after
+    /// next is then the first that could be held.
+    pub near: T,
 }
 
 impl<T: Float> Forgetting<T> {
     pub fn new(factor: T, hold: T) -> Self {
-        Self { factor, hold, memory: T::ONE / (T::ONE - factor).at_least(T::EPSILON) }
+        let memory = T::ONE / (T::ONE - factor).at_least(T::EPSILON);
+        let stalled = (T::EPSILON + T::EPSILON) * memory;
+        let negligible = (hold * hold).at_least(stalled * stalled).at_most(hold);
+        Self { factor, hold, memory, negligible, near: (hold + hold) / factor }
     }
 
     pub fn none() -> Self {
@@ -60,6 +71,15 @@ impl<V: Clone> Excitation<V> {
         V: AsRef<[T]>,
     {
         (Pack::load(&self.peak, start) * rule.hold).max(Pack::splat(T::TINY))
+    }
+
+    /// The level below which pivots are near their floor.
+    #[inline(always)]
+    pub fn margin<T: Float, const L: usize>(&self, start: usize, rule: Forgetting<T>) -> Pack<T, L>
+    where
+        V: AsRef<[T]>,
+    {
+        Pack::load(&self.peak, start) * rule.near
     }
 
     /// The columns' sums of squares, less an outlier.

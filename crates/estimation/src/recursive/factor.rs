@@ -72,8 +72,25 @@ impl<T: Float, S: Size<T>> Factor<T, S> {
         pivot > T::ZERO && pivot * self.forgetting.factor < floor
     }
 
+    /// Whether a pivot is held, or soon may be.
+    pub fn is_near_hold(&self, i: usize) -> bool {
+        let (pivot, Pack([margin])) =
+            (self.pivots.as_ref()[i], self.excitation.margin(i, self.forgetting));
+        pivot > T::ZERO && pivot * self.forgetting.factor < margin
+    }
+
+    /// The last sample's regressors, each less what those before it predict.
+    pub fn reduced(&self) -> &[T] {
+        self.rotations.reduced.as_ref()
+    }
+
     /// The squared relative error that rounding may have left in a column.
     pub fn rounding(&self) -> T {
         T::EPSILON * T::EPSILON * T::of(1024.0 * self.size.count() as f64)
+    }
+
+    /// That and the steps lost for being below the last digit of U, which add up over the memory.
+    pub fn stalled_rounding(&self) -> T {
+        self.rounding() + T::of(4.0) * T::EPSILON * T::EPSILON * self.totals.count
     }
 }

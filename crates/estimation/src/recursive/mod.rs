@@ -12,6 +12,7 @@ mod float;
 mod pack;
 #[cfg(feature = "std")]
 mod path;
+mod rival;
 mod size;
 mod solution;
 #[cfg(feature = "std")]

@@ -3,42 +3,63 @@
 use rankwise_core::{Error, Part, Parts, Persist, Result};
 use rankwise_linalg::stored::{read_count, read_matrix, read_vector, vector_part};
 
-use super::factor::Totals;
+use super::factor::{Factor, Totals};
 use super::path::widened;
+use super::rival::Rival;
 use super::size::Storage;
-use super::{Float, Rls};
+use super::{Dynamic, Float, Rls};
 
 const KIND: &str = "rls";
+/// What the names of the rival's parts start with.
+const RIVAL: &str = "rival_";
 
-impl<T: Float> Rls<T> {
-    /// The vectors of the state that hold squares, by name.
-    fn squares(&mut self) -> [(&'static str, &mut Vec<T>); 8] {
-        let excitation = &mut self.factor.excitation;
+impl<T: Float> Factor<T, Dynamic> {
+    /// The vectors that hold squares, by name.
+    fn squares(&mut self) -> [(&'static str, &mut Vec<T>); 6] {
+        let excitation = &mut self.excitation;
         [
-            ("pivots", &mut self.factor.pivots),
+            ("pivots", &mut self.pivots),
             ("energy", &mut excitation.energy),
             ("largest", &mut excitation.largest),
             ("second", &mut excitation.second),
             ("earned", &mut excitation.earned),
             ("peak", &mut excitation.peak),
-            ("high_pivots", &mut self.window.high_pivots),
-            ("high_energy", &mut self.window.high_energy),
         ]
     }
 
-    fn read_upper(&mut self, parts: &Parts) -> Result<()> {
-        let (n, stride) = (self.coefficient_count(), Storage::<T>::stride(&self.factor.size));
-        let upper = read_matrix(parts, "upper", [Some(n); 2])?;
-        for (i, row) in upper.row_iter().enumerate() {
-            let row: Vec<T> = narrowed("upper", row.iter().copied())?;
+    fn write(&self, parts: &mut Parts, prefix: &str) {
+        let (n, Totals { response, residual, count }) = (self.target.len(), self.totals);
+        let mut insert = |name: &str, part| parts.insert(format!("{prefix}{name}"), part);
+        insert("target", vector_part(&widened(&self.target)));
+        insert("totals", vector_part(&widened([response, residual, count])));
+        let values = (0..n).flat_map(|i| widened(self.row(i))).collect();
+        insert("upper", Part::Array { shape: vec![n, n], values });
+        for (name, values) in self.clone().squares() {
+            insert(name, vector_part(&widened(values)));
+        }
+    }
+
+    fn read(&mut self, parts: &Parts, prefix: &str) -> Result<()> {
+        let (n, named) = (self.target.len(), |name: &str| format!("{prefix}{name}"));
+        self.target = read_values(parts, &named("target"), n)?;
+        let totals = read_values(parts, &named("totals"), 3)?;
+        self.totals = Totals { response: totals[0], residual: totals[1], count: totals[2] };
+        for (name, values) in self.squares() {
+            *values = read_squares(parts, &named(name), n)?;
+        }
+        let (name, stride) = (named("upper"), Storage::<T>::stride(&self.size));
+        for (i, row) in read_matrix(parts, &name, [Some(n); 2])?.row_iter().enumerate() {
+            let row: Vec<T> = narrowed(&name, row.iter().copied())?;
             if row[i] != T::ONE || row[..i].iter().any(|&entry| entry != T::ZERO) {
-                return Err(Error::Model("`upper` is not unit upper triangular".into()));
+                return Err(Error::Model(format!("`{name}` is not unit upper triangular")));
             }
-            self.factor.upper.as_mut()[i * stride..][..n].copy_from_slice(&row);
+            self.upper.as_mut()[i * stride..][..n].copy_from_slice(&row);
         }
         Ok(())
     }
+}
 
+impl<T: Float> Rls<T> {
     fn read_history(&mut self, parts: &Parts) -> Result<()> {
         let kept = self.samples.min(self.window().unwrap_or(0) as u64) as usize;
         if kept > 0 {
@@ -57,8 +78,7 @@ impl<T: Float> Rls<T> {
 /// The array `coefficients` is there for other programs; the rest is the state.
 impl<T: Float> Persist for Rls<T> {
     fn to_parts(&self) -> Parts {
-        let (n, Totals { response, residual, count }) =
-            (self.coefficient_count(), self.factor.totals);
+        let n = self.coefficient_count();
         let mut parts = Parts::new(KIND);
         parts.insert("precision", Part::Text(T::NAME.into()));
         parts.insert("forgetting", Part::Number(self.forgetting().into()));
@@ -66,14 +86,14 @@ impl<T: Float> Persist for Rls<T> {
         parts.insert("window", Part::Number(self.window().unwrap_or(0) as f64));
         parts.insert("samples", Part::Number(self.samples as f64));
         parts.insert("coefficients", vector_part(&widened(self.coefficients())));
-        parts.insert("target", vector_part(&widened(&self.factor.target)));
-        let totals = [response, residual, count, self.window.high_response];
-        parts.insert("totals", vector_part(&widened(totals)));
-        let values = (0..n).flat_map(|i| widened(self.factor.row(i))).collect();
-        parts.insert("upper", Part::Array { shape: vec![n, n], values });
-        for (name, values) in self.clone().squares() {
-            parts.insert(name, vector_part(&widened(values)));
+        self.factor.write(&mut parts, "");
+        if let Some(rival) = &self.rival {
+            parts.insert("evidence", Part::Number(rival.evidence.into()));
+            rival.factor.write(&mut parts, RIVAL);
         }
+        parts.insert("high_pivots", vector_part(&widened(&self.window.high_pivots)));
+        parts.insert("high_energy", vector_part(&widened(&self.window.high_energy)));
+        parts.insert("high_response", vector_part(&widened([self.window.high_response])));
         if !self.window.history.is_empty() {
             let values = widened(&self.window.history);
             parts.insert(
@@ -102,21 +122,31 @@ impl<T: Float> Persist for Rls<T> {
             return Err(Error::Model("`samples` is too large".into()));
         }
 
-        let read = |name, length| narrowed::<T>(name, read_vector(parts, name, Some(length))?);
-        rls.factor.target = read("target", n)?;
-        let totals = read("totals", 4)?;
-        rls.factor.totals = Totals { response: totals[0], residual: totals[1], count: totals[2] };
-        rls.window.high_response = totals[3];
-        for (name, values) in rls.squares() {
-            *values = read(name, n)?;
-            if values.iter().any(|&square| square < T::ZERO) {
-                return Err(Error::Model(format!("`{name}` holds a negative value")));
-            }
+        rls.factor.read(parts, "")?;
+        if parts.contains("evidence") {
+            let mut factor = rls.factor.clone();
+            factor.read(parts, RIVAL)?;
+            let evidence = narrowed("evidence", [parts.number("evidence")?])?[0];
+            rls.rival = Some(Rival { factor, evidence });
         }
-        rls.read_upper(parts)?;
+        rls.window.high_pivots = read_squares(parts, "high_pivots", n)?;
+        rls.window.high_energy = read_squares(parts, "high_energy", n)?;
+        rls.window.high_response = read_squares(parts, "high_response", 1)?[0];
         rls.read_history(parts)?;
         Ok(rls)
     }
+}
+
+fn read_values<T: Float>(parts: &Parts, name: &str, length: usize) -> Result<Vec<T>> {
+    narrowed(name, read_vector(parts, name, Some(length))?)
+}
+
+fn read_squares<T: Float>(parts: &Parts, name: &str, length: usize) -> Result<Vec<T>> {
+    let squares = read_values(parts, name, length)?;
+    if squares.iter().any(|&square| square < T::ZERO) {
+        return Err(Error::Model(format!("`{name}` holds a negative value")));
+    }
+    Ok(squares)
 }
 
 fn narrowed<T: Float>(name: &str, values: impl IntoIterator<Item = f64>) -> Result<Vec<T>> {

@@ -17,15 +17,18 @@ const STEEP: f64 = 0.125;
 /// `keep` · row + `step` · r, and r loses `reduced` · row.
 #[derive(Clone, Debug)]
 pub struct Rotations<V> {
-    reduced: V,
+    pub reduced: V,
     keep: V,
     step: V,
     pivots: V,
+    /// Whether any row was weak, and so perhaps near its hold.
+    pub weak: bool,
 }
 
 impl<V: Clone> Rotations<V> {
     pub fn new(zeros: V) -> Self {
-        Self { reduced: zeros.clone(), keep: zeros.clone(), step: zeros.clone(), pivots: zeros }
+        let [reduced, keep, step] = core::array::from_fn(|_| zeros.clone());
+        Self { reduced, keep, step, pivots: zeros, weak: false }
     }
 }
 
@@ -61,6 +64,7 @@ impl<T: Float, S: Size<T>> Factor<T, S> {
         let (n, Sample { y, weight, .. }) = (self.size.count(), sample);
         let mut carry =
             Carry { weight, inverse_weight: T::ONE / weight, steep: false, in_range: true };
+        self.rotations.weak = false;
         for_each_pack!(n, |start, L| self.prepare::<L>(start, sample, rule, &mut carry));
 
         let products = self.rotations.reduced.as_ref().iter().zip(self.target.as_ref());
@@ -121,8 +125,8 @@ impl<T: Float, S: Size<T>> Factor<T, S> {
         let weights = Pack::splat(T::ONE) / (before + growth);
         let keep = before * weights;
 
-        let weak = self.excitation.usual(start, rule) * rule.hold;
-        let strong = aged.all_above(weak.max(self.excitation.floor(start, rule)));
+        let weak = energy * rule.negligible + T::TINY;
+        let strong = aged.all_above(weak.max(self.excitation.margin(start, rule)));
         if strong & keep.all_above(Pack::splat(T::of(STEEP))) {
             keep.store(&mut self.rotations.keep, start);
             (ratio * weights).store(&mut self.rotations.step, start);
@@ -135,6 +139,7 @@ impl<T: Float, S: Size<T>> Factor<T, S> {
                 carry.steep |= keep < T::of(STEEP);
             }
             carry.inverse_weight = T::ONE / carry.weight;
+            self.rotations.weak |= !strong;
         }
     }
 
@@ -169,17 +174,17 @@ impl<T: Float, S: Size<T>> Factor<T, S> {
         let is_noise = if pivot == T::ZERO {
             self.is_dependent(i, news, sample)
         } else {
-            // A step is lost if it is below the last digit of U, which leaves an error that grows with
-            // the memory. A weak row must neither learn from that nor make room for it.
-            let stalled = T::of(4.0) * T::EPSILON * T::EPSILON * self.totals.count;
-            let weak = pivot * rule.factor <= usual * rule.hold;
-            weak && news <= (self.rounding() + stalled) * usual
+            // A weak row must neither learn from rounding nor make room for it.
+            let weak = pivot * rule.factor <= usual * rule.negligible;
+            weak && news <= self.stalled_rounding() * usual
         };
         if is_noise {
-            floor = floor.at_least(usual * rule.hold);
+            floor = floor.at_least(usual * rule.negligible);
         }
+        // Samples too weak to sustain a held pivot would walk its coefficient away with the noise.
+        let is_faint = pivot * rule.factor < floor && news * rule.memory < pivot;
         let aged = (pivot * rule.factor).at_least(pivot.at_most(floor));
-        let (pivot, keep, step) = if is_noise || weight == T::ZERO {
+        let (pivot, keep, step) = if is_noise || is_faint || weight == T::ZERO {
             (aged, T::ONE, T::ZERO)
         } else {
             let pivot = aged + news;
