@@ -58,6 +58,12 @@ impl Function {
         let domain = Domain::spending(self, &mut budget)?;
         let mut prover = Prover::on(Cow::Borrowed(&domain), Effort::Rules, budget);
         let mut curvature = prover.curvature(self.expr());
+        if curvature != Curvature::Affine
+            && !self.constraints().is_empty()
+            && prover.is_piecewise_affine()
+        {
+            curvature = Curvature::Unknown;
+        }
         for effort in [Effort::Rewriting, Effort::Analysis] {
             if curvature == Curvature::Unknown {
                 prover.restart(effort);

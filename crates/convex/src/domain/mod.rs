@@ -13,7 +13,7 @@ use rankwise_core::{Error, Result};
 use rustc_hash::FxHashSet;
 
 use crate::rules::{Effort, Proof, Prover};
-use crate::{Budget, Constraint, Expr, Function, Interval, Step, Variables};
+use crate::{Budget, Constraint, Expr, Function, Interval, Relation, Step, Variables};
 use conditions::{Condition, Need};
 
 /// The most constraints that a proof lists.
@@ -81,7 +81,7 @@ impl<'a> Domain<'a> {
                     .iter()
                     .rev()
                     .take(LISTED)
-                    .any(|earlier| earlier == constraint)
+                    .any(|earlier| repeats(constraint, earlier))
                 {
                     domain.constraints.push(constraint.clone());
                 }
@@ -121,10 +121,16 @@ impl<'a> Domain<'a> {
         budget: &mut Budget,
     ) -> Result<Self> {
         let mut prover = Prover::on(Cow::Borrowed(&self), Effort::Rules, budget.clone());
-        pending.retain(|condition| match &condition.need {
-            Need::Holds(constraint) => condition.source.is_none() || !prover.implies(constraint),
-            Need::Nonzero(divisor) => !prover.is_nonzero(divisor),
-        });
+        pending.retain(|condition| !is_idle(&mut prover, condition));
+        let needs_more = |prover: &mut Prover<'_, '_>, condition: &Condition| {
+            condition.source.is_some() && !prover.curvature(condition.subject()).is_concave()
+        };
+        if effort > Effort::Rules
+            && pending.iter().any(|condition| needs_more(&mut prover, condition))
+        {
+            prover.restart(Effort::Rewriting);
+            prover.sharing(4, |prover| pending.retain(|condition| !is_idle(prover, condition)));
+        }
         *budget = prover.budget;
         if pending.is_empty() {
             return Ok(self);
@@ -202,6 +208,14 @@ impl Grounds {
     }
 }
 
+/// Whether a condition that was not given holds anyway.
+fn is_idle(prover: &mut Prover<'_, '_>, condition: &Condition) -> bool {
+    match &condition.need {
+        Need::Holds(constraint) => condition.source.is_some() && prover.implies(constraint),
+        Need::Nonzero(divisor) => prover.is_nonzero(divisor),
+    }
+}
+
 /// Assumes each condition that is proved to keep the domain convex, and gives back the others.
 fn admit_all(prover: &mut Prover<'_, '_>, conditions: Vec<Condition>) -> Result<Vec<Condition>> {
     let (mut waiting, mut undefined) = (Vec::new(), FxHashSet::default());
@@ -235,6 +249,13 @@ fn admit(prover: &mut Prover<'_, '_>, condition: &mut Condition) -> Result<bool>
         prover.assume(constraint);
     }
     Ok(is_convex)
+}
+
+/// Whether a constraint says no more than an earlier one with the same sides.
+fn repeats(constraint: &Constraint, earlier: &Constraint) -> bool {
+    let relations = (constraint.relation(), earlier.relation());
+    constraint.sides() == earlier.sides()
+        && (relations.0 == relations.1 || relations == (Relation::AtLeast, Relation::Above))
 }
 
 fn empty(condition: &Condition) -> Error {

@@ -4,7 +4,7 @@ use rankwise_core::Result;
 
 use super::reader::Reader;
 use super::token::Token;
-use crate::{Constraint, Expr, Kind, Relation};
+use crate::{Constraint, Expr, Kind, Point, Relation};
 
 /// One side of a comparison.
 #[derive(Clone)]
@@ -23,6 +23,29 @@ impl Reader<'_> {
             }
         }
         Ok(all)
+    }
+
+    /// The values of variables that make up all of the text.
+    pub fn point(&mut self) -> Result<Point> {
+        let mut point = Point::new();
+        while self.tokens.token != Token::End {
+            let (Token::Name(name), Token::Compare(Relation::Equal, _)) =
+                (self.tokens.token, self.tokens.following())
+            else {
+                return Err(self.tokens.expected("a name and its value, as in x = 1.5"));
+            };
+            if point.contains_key(name) {
+                return Err(self.tokens.fault(format!("{name} already has a value")));
+            }
+            self.tokens.advance()?;
+            self.tokens.advance()?;
+            let (place, value) = (self.tokens.place, self.inner()?.constant_value());
+            let value = value.filter(|array| array.values().iter().all(|x| x.is_finite()));
+            let value = value.ok_or_else(|| self.tokens.fault_at(place, "this is not a number"))?;
+            point.insert(name.into(), value);
+            let _is_parted = self.tokens.take(',')? || self.tokens.take(';')?;
+        }
+        Ok(point)
     }
 
     /// A chain such as 0 < x <= 1, or x in (0, 1]. Several variables may share what follows, as in x, y > 0.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rankwise_core::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Array, Atom, Constraint, Expr, Function, Point, Relation, Variables, atoms};
+use crate::{Array, Atom, Constraint, Expr, Function, Kind, Point, Shape, Variables, atoms};
 pub(crate) use names::pi;
 use reader::Reader;
 use token::{Token, Tokens};
@@ -92,7 +92,7 @@ impl Parser {
         let constraints = self.constraints(conditions)?;
         let is_idle = |constraint: &Constraint| {
             constraint.slack().is_constant()
-                && euler().is_some_and(|e| Expr::parts([constraint.slack()]).contains(&&e))
+                && Expr::parts([constraint.slack()]).contains(&&atoms::exp(1.0))
         };
         if constraints.iter().any(is_idle) && self.means_euler() {
             self.warnings.truncate(earlier);
@@ -106,39 +106,12 @@ impl Parser {
 
     /// Reads values of variables, such as "x = 1.5, y = [1, 2]".
     pub fn point(&mut self, text: &str) -> Result<Point> {
-        let mut point = Point::new();
-        for constraint in self.clone().without_variables(text)? {
-            let [name, value] = constraint;
-            let is_finite = |array: &Array| array.values().iter().all(|x| x.is_finite());
-            let value = value.constant_value().filter(is_finite).ok_or_else(|| {
-                Error::Data(format!("the value of {name} must be a number, but it is {value:?}"))
-            })?;
-            if point.insert(name.to_string(), value).is_some() {
-                return Err(Error::Data(format!("{name} is given two values")));
-            }
-        }
-        Ok(point)
+        Reader::new(self, text)?.point()
     }
 
     /// What was read in a way that may not be meant.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
-    }
-
-    fn without_variables(&mut self, text: &str) -> Result<Vec<[Expr; 2]>> {
-        let (mut reader, mut pairs) = (Reader::new(self, text)?, Vec::new());
-        while reader.tokens.token != Token::End {
-            let (Token::Name(name), Token::Compare(Relation::Equal, _)) =
-                (reader.tokens.token, reader.tokens.following())
-            else {
-                return Err(reader.tokens.expected("a name and its value, as in x = 1.5"));
-            };
-            reader.tokens.advance()?;
-            reader.tokens.advance()?;
-            pairs.push([Expr::scalar(name), reader.inner()?]);
-            let _is_parted = reader.tokens.take(',')? || reader.tokens.take(';')?;
-        }
-        Ok(pairs)
     }
 
     fn define(&mut self, name: &str, expr: Expr) -> Result<()> {
@@ -164,7 +137,7 @@ impl Parser {
             "pi" | "π" => return Ok(pi()),
             "e" => {
                 self.warn_of_euler();
-                return euler().ok_or_else(String::new);
+                return Ok(atoms::exp(1.0));
             }
             "inf" | "Inf" | "infinity" | "nan" | "NaN" => {
                 return Err(format!("{name} is not a real number"));
@@ -189,7 +162,7 @@ impl Parser {
                  \"{name}:scalar\" if they are two variables"
             ));
         }
-        let variable = Expr::new(crate::Kind::Variable(shared.clone()), Ok(crate::Shape::SCALAR));
+        let variable = Expr::new(Kind::Variable(shared.clone()), Ok(Shape::SCALAR));
         self.symbols.insert(shared, variable.clone());
         Ok(variable)
     }
@@ -238,10 +211,6 @@ impl Function {
     pub fn parse(expression: &str, conditions: &str) -> Result<Self> {
         Parser::default().function(expression, conditions)
     }
-}
-
-fn euler() -> Option<Expr> {
-    atoms::named("exp", vec![1.0.into()])
 }
 
 /// Reads what follows the names in a declaration, and gives the variable of a name.

@@ -42,26 +42,48 @@ impl<'a> Reader<'a> {
                 _ => Err(self.tokens.expected("an operator")),
             },
             Token::Sign('(') => {
-                let arguments = self.arguments()?;
+                let arguments = self.arguments(matches!(name, "norm" | "pnorm"))?;
                 self.call(name, arguments, place)
             }
             _ => self.parser.symbol(name).map_err(|cause| self.tokens.fault_at(place, cause)),
         }
     }
 
-    fn arguments(&mut self) -> Result<Vec<Expr>> {
+    fn arguments(&mut self, takes_word: bool) -> Result<Vec<Expr>> {
         let (opening, mut arguments) = (self.tokens.place, Vec::new());
         self.tokens.advance()?;
         while self.tokens.token != Token::Sign(')') {
             if !arguments.is_empty() {
                 self.pass_keyword(arguments.len())?;
             }
-            arguments.push(self.inner()?);
+            let word =
+                if takes_word && !arguments.is_empty() { self.order_in_words()? } else { None };
+            arguments.push(word.map_or_else(|| self.inner(), Ok)?);
             if !self.tokens.take(',')? {
                 break;
             }
         }
         self.tokens.close(')', opening).map(|()| arguments)
+    }
+
+    /// The order of a norm, if it is one of the words that CVXPY takes: inf, "fro" or np.inf.
+    fn order_in_words(&mut self) -> Result<Option<Expr>> {
+        let mut ahead = self.tokens.clone();
+        if matches!(ahead.token, Token::Name(module) if MODULES.contains(&module))
+            && ahead.following() == Token::Sign('.')
+        {
+            ahead.advance()?;
+            ahead.advance()?;
+        }
+        let is_quoted = ahead.take('"')? || ahead.take('\'')?;
+        let Token::Name(word @ ("inf" | "Inf" | "fro" | "nuc")) = ahead.advance()? else {
+            return Ok(None);
+        };
+        if is_quoted {
+            ahead.advance()?;
+        }
+        self.tokens = ahead;
+        Ok(Some(Expr::scalar(&word.to_lowercase())))
     }
 
     /// Passes the `M=` of huber(x, M=2), after so many arguments.
@@ -81,7 +103,9 @@ impl<'a> Reader<'a> {
     /// The function of this name, which stands at `place`.
     pub fn call(&self, name: &str, arguments: Vec<Expr>, place: usize) -> Result<Expr> {
         let own = self.parser.atoms.iter().find(|atom| atom.name() == name);
-        let lowered = name.contains(char::is_uppercase).then(|| name.to_lowercase());
+        let is_shouted =
+            name.starts_with(char::is_uppercase) && !atoms::names().any(|it| it == name);
+        let lowered = is_shouted.then(|| name.to_lowercase());
         let found = match own {
             Some(atom) => Some(Expr::apply(atom.clone(), arguments)),
             None => atoms::named(usual(lowered.as_deref().unwrap_or(name)), arguments),
@@ -95,7 +119,7 @@ impl<'a> Reader<'a> {
             return format!("{name} is not a function; write {name}*(…) for a product");
         }
         let own = self.parser.atoms.iter().map(|atom| atom.name().to_owned());
-        let known = atoms::names().into_iter().map(|name| name.to_string()).chain(own);
+        let known = atoms::names().map(str::to_owned).chain(own);
         let typed = String::from_iter(name.to_lowercase().chars().take(64));
         let scored = known.map(|it| (strsim::normalized_damerau_levenshtein(&typed, &it), it));
         match scored.min_by(|a, b| b.0.total_cmp(&a.0)) {
@@ -114,7 +138,7 @@ fn usual(name: &str) -> &str {
 /// Whether a built-in function has this name.
 pub(super) fn is_function(name: &str) -> bool {
     let could_be = name.len() > 1 && name.as_bytes()[1].is_ascii_lowercase();
-    could_be && atoms::named(usual(name), Vec::new()).is_some()
+    could_be && atoms::names().any(|it| it == usual(name))
 }
 
 /// The number π. As an atom it keeps its name, so that x ≤ pi bounds a sine exactly.

@@ -230,9 +230,7 @@ impl<'a> Reader<'a> {
         self.tokens.close(bar, place)?;
         let argument = match inside.operands() {
             _ if bar == '‖' => inside,
-            [x] if is_doubled && atoms::named("abs", vec![x.clone()]).as_ref() == Some(&inside) => {
-                x.clone()
-            }
+            [x] if is_doubled && atoms::abs(x) == inside => x.clone(),
             _ => return self.call("abs", vec![inside], place),
         };
         let name = match self.tokens.token {

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::polynomial::{
     Base, Monomial, Number, ONE, Polynomial, Term, constant, divide, multiply, number,
 };
-use super::{Prover, applied, as_power, call};
-use crate::{Expr, Kind, Shape};
+use super::{Prover, applied, as_power};
+use crate::{Expr, Kind, Shape, atoms};
 
 /// The budget for one term of a polynomial.
 pub(super) const TERM_COST: usize = 12;
@@ -57,7 +57,7 @@ impl Bases {
                     (exponent, base) => base.pow(constant(exponent)),
                 }
             }));
-            powers.sort_by_key(|power| !power.is_constant());
+            powers.sort_by_key(|power| (!power.is_constant(), applied(power).is_some()));
             start.into_iter().chain(powers).reduce(|a, b| a * b)
         };
         let size = coefficient.abs();
@@ -222,7 +222,7 @@ impl Prover<'_, '_> {
                     coefficient = if is_even { coefficient } else { -coefficient };
                     -expr
                 }
-                () if is_even => call("abs", &expr)?,
+                () if is_even => atoms::abs(expr),
                 () => return None,
             };
             sizes = sizes.times(&self.bases.term(&size).1.raised(exponent)?)?;

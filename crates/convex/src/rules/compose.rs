@@ -4,7 +4,7 @@ use super::Prover;
 use super::fact::{Fact, Trend, chain, direction, is_signed};
 use super::power::{Exponent, exponential_rule};
 use super::proof::{Inner, Reason};
-use crate::{Argument, Curvature, Expr, Interval, Kind, Monotonicity, Rule, Shape};
+use crate::{Argument, Curvature, Expr, Interval, Kind, Monotonicity, Rule};
 
 impl Prover<'_, '_> {
     pub(super) fn compose(&mut self, expr: &Expr) -> Fact {
@@ -200,7 +200,6 @@ impl Prover<'_, '_> {
     }
 
     fn power(&mut self, expr: &Expr, base: &Expr, exponent: Exponent) -> Fact {
-        debug_assert!(expr.shape() == base.shape() || base.shape() == Shape::SCALAR);
         let inner = self.fact(base);
         self.composition(expr, &exponent.rule(inner.range), &[inner], 0)
     }

@@ -108,15 +108,16 @@ impl Prover<'_, '_> {
     /// The fact of an expression that is a function of one inner expression, which is then an atom like any other.
     fn as_new_atom(&mut self, expr: &Expr) -> Option<Fact> {
         let mut path = vec![expr];
-        while let Some(&last) = path.last().filter(|last| is_entrywise(last)) {
-            path.push(last.operands().iter().find(|operand| !operand.is_constant())?);
+        while let Some(next) = path.last()?.operands().iter().find(|it| !it.is_constant()) {
+            path.push(next);
         }
         path[1..].iter().rev().find_map(|&inner| {
             let is_named =
                 inner.shape() == Shape::SCALAR && matches!(inner.kind(), Kind::Variable(_));
             let hole = if is_named { inner.clone() } else { Expr::scalar("t") };
             let mut done = FxHashMap::from_iter([(inner.clone(), hole.clone())]);
-            let outer = self.abstracted(expr, &mut done)?;
+            let is_scalar = expr.shape() == Shape::SCALAR && inner.shape() == Shape::SCALAR;
+            let outer = self.abstracted(expr, is_scalar, &mut done)?;
             // The rules have already had an outer function of one operation.
             outer.operands().iter().any(|it| !it.is_constant() && *it != hole).then_some(())?;
             let known = if is_named { self.fact(inner) } else { self.deepen(inner, PART_SHARE) };
@@ -146,15 +147,23 @@ impl Prover<'_, '_> {
     }
 
     /// An expression with the replacements in `done`, if they leave a scalar function of their results alone.
-    fn abstracted(&mut self, expr: &Expr, done: &mut FxHashMap<Expr, Expr>) -> Option<Expr> {
+    /// Unless that `is_scalar` already, it must work entry by entry.
+    fn abstracted(
+        &mut self,
+        expr: &Expr,
+        is_scalar: bool,
+        done: &mut FxHashMap<Expr, Expr>,
+    ) -> Option<Expr> {
         if let Some(replaced) = done.get(expr) {
             return Some(replaced.clone());
         }
         if expr.is_constant() {
-            return (expr.shape() == Shape::SCALAR).then(|| expr.clone());
+            return (is_scalar || expr.shape() == Shape::SCALAR).then(|| expr.clone());
         }
-        (is_entrywise(expr) && self.budget.spend(TERM_COST)).then_some(())?;
-        let operands = expr.operands().iter().map(|operand| self.abstracted(operand, done));
+        let fits = is_entrywise(expr) || is_scalar && !expr.operands().is_empty();
+        (fits && self.budget.spend(TERM_COST)).then_some(())?;
+        let operands =
+            expr.operands().iter().map(|operand| self.abstracted(operand, is_scalar, done));
         let replaced = expr.with_operands(operands.collect::<Option<_>>()?);
         done.insert(expr.clone(), replaced.clone());
         Some(replaced)

@@ -1,42 +1,24 @@
 //! Vectors and matrices entry by entry, for when their entries differ in sign or curvature.
 
+use super::Prover;
 use super::algebra::TERM_COST;
-use super::{Prover, applied, call};
-use crate::{Curvature, Expr, Kind, Shape};
+use crate::{Expr, Kind, Shape};
 
 /// The most entries that are written out.
 const MOST_ENTRIES: usize = 1024;
-
-/// Atoms that depend only on the sizes of the entries of their first argument.
-const ABSOLUTE: [&str; 5] = ["norm1", "norm2", "norm_inf", "sum_squares", "quad_over_lin"];
 
 impl Prover<'_, '_> {
     /// An expression that combines or picks entries, in terms of scalars.
     pub(super) fn written_out(&mut self, expr: &Expr) -> Option<Expr> {
         let has_entries = |expr: &Expr| expr.shape() != Shape::SCALAR;
-        expr.operands().iter().any(has_entries).then_some(())?;
+        (expr.operands().iter().any(has_entries)
+            || matches!(super::applied(expr), Some(("sum", _))))
+        .then_some(())?;
         let mut entries = self.entries(expr)?;
         if has_entries(expr) { Some(Expr::stack(entries)) } else { entries.pop() }
     }
 
-    /// A norm of the sizes of its entries, in which it rises, if some are affine and others not.
-    pub(super) fn with_absolute_entries(&mut self, expr: &Expr) -> Option<Expr> {
-        let (name, [list, ..]) = applied(expr)? else { return None };
-        let is_vector = list.shape().columns == 1;
-        (is_vector && ABSOLUTE.contains(&name)).then_some(())?;
-        let fact = self.fact(list);
-        (fact.curvature != Curvature::Affine && fact.range.low < 0.0).then_some(())?;
-        let sizes = self
-            .entries(list)?
-            .iter()
-            .map(|entry| call("abs", entry))
-            .collect::<Option<Vec<_>>>()?;
-        let mut operands = expr.operands().to_vec();
-        operands[0] = Expr::stack(sizes);
-        Some(expr.with_operands(operands))
-    }
-
-    pub(super) fn entries(&mut self, expr: &Expr) -> Option<Vec<Expr>> {
+    fn entries(&mut self, expr: &Expr) -> Option<Vec<Expr>> {
         let size = expr.shape().size();
         (size <= MOST_ENTRIES).then(|| (0..size).map(|place| self.entry(expr, place)).collect())?
     }
@@ -66,9 +48,10 @@ impl Prover<'_, '_> {
                 };
                 (0..inner).map(term).sum::<Option<_>>()?
             }
-            Kind::Apply(atom, arguments) if atom.name() == "sum" && arguments.len() == 1 => {
-                self.entries(&arguments[0])?.into_iter().sum()
-            }
+            Kind::Apply(atom, arguments) if atom.name() == "sum" => arguments
+                .iter()
+                .map(|it| Some(self.entries(it)?.into_iter().sum::<Expr>()))
+                .sum::<Option<_>>()?,
             _ if is_entrywise(expr) => {
                 let operands = expr.operands().iter().map(|operand| self.entry(operand, place));
                 expr.with_operands(operands.collect::<Option<_>>()?)

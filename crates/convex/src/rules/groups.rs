@@ -53,8 +53,8 @@ impl Prover<'_, '_> {
         let degrees = Vec::from_iter(terms.iter().map(|term| self.degree(term)));
         let up_to =
             |most| degrees.iter().map(|it| it.filter(|&it| it <= most).map(|_| 0)).collect();
-        let is_kinked = |part: &&Expr| applied(part).is_some_and(|atom| KINKED.contains(&atom.0));
-        let smooth = |term| (!Expr::parts([term]).iter().any(is_kinked)).then_some(0);
+
+        let smooth = |term| (!Expr::parts([term]).into_iter().any(is_kinked)).then_some(0);
         let ways: [Labels; 4] = [
             terms.iter().map(|term| along(self.fact(term).trend)).collect(),
             up_to(2),
@@ -66,6 +66,16 @@ impl Prover<'_, '_> {
             let varying = groups.iter().filter(|group| !group.is_constant()).count();
             (varying > 1 && groups.len() < terms.len())
                 .then(|| self.settle_all(expr, &groups, settle))?
+        })
+    }
+
+    /// Whether all that it has seen is affine but for kinks, which a closer look may find to lie outside the domain.
+    pub fn is_piecewise_affine(&self) -> bool {
+        self.facts.iter().all(|(expr, fact)| match expr.kind() {
+            Kind::Apply(..) | Kind::Power(_) => {
+                fact.curvature == Curvature::Affine || is_kinked(expr)
+            }
+            _ => true,
         })
     }
 
@@ -116,6 +126,10 @@ impl Prover<'_, '_> {
             },
         }
     }
+}
+
+fn is_kinked(expr: &Expr) -> bool {
+    applied(expr).is_some_and(|(name, _)| KINKED.contains(&name))
 }
 
 /// The sum of each group of terms, in the order of their first ones.

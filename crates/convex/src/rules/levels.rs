@@ -49,8 +49,11 @@ impl<'v> Prover<'_, 'v> {
             _ => None,
         };
         let Some((reason, lines)) = grounds else { return false };
-        let line =
-            self.proof.add(Claim::ConvexSet(constraint.clone()), Reason::Because(reason), lines);
+        let line = self.proof.add(
+            Claim::ConvexSet(constraint.clone()),
+            if lines.is_empty() { Reason::Because(reason) } else { Reason::Given(reason) },
+            lines,
+        );
         self.proof.conclusions.push(line);
         true
     }

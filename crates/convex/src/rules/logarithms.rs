@@ -6,7 +6,7 @@ use num_traits::{Signed, Zero};
 
 use super::algebra::Brackets;
 use super::polynomial::{Base, Monomial, Number, ONE, Polynomial, Term, constant};
-use super::{Prover, applied, call};
+use super::{Prover, applied};
 use crate::{Expr, Kind, atoms};
 
 impl Prover<'_, '_> {
@@ -34,7 +34,7 @@ impl Prover<'_, '_> {
             let fixed = factor.only(|base| self.bases.get(base).is_constant());
             let gathered = match *varying.factors() {
                 [] if terms.len() > 1 => {
-                    call("log", &self.bases.product(&Term(ONE, product))).map(|log| (ONE, log))
+                    Some((ONE, atoms::log(self.bases.product(&Term(ONE, product)))))
                 }
                 [(base, power)] if power == ONE => self.entropy(base, product),
                 _ => None,
@@ -77,10 +77,10 @@ impl Prover<'_, '_> {
         [own, -ONE, ONE].into_iter().filter(|scale| !scale.is_zero()).find_map(|scale| {
             let second = argument.clone().raised(-scale.recip())?.times(&Monomial::of(base))?;
             let (weight, atom) = match second.factors() {
-                [] => (-scale, call("entr", &x)?),
+                [] => (-scale, atoms::entr(&x)),
                 _ => {
                     let second = self.bases.product(&Term(ONE, second));
-                    (scale, atoms::named("rel_entr", vec![x.clone(), second])?)
+                    (scale, atoms::rel_entr(&x, second))
                 }
             };
             self.fact(&atom).is_decided().then_some((weight, atom))
@@ -92,8 +92,8 @@ impl Prover<'_, '_> {
         if let Some(("exp", [exponent])) = applied(expr) {
             return self.exponential(exponent);
         }
-        let mut split = Polynomial::default();
-        for (monomial, weight) in self.polynomial(expr, Brackets::Kept)?.terms() {
+        let (mut split, whole) = (Polynomial::default(), self.polynomial(expr, Brackets::Kept)?);
+        for (monomial, weight) in whole.terms() {
             let Some((base, argument)) = self.logarithm_in(monomial) else {
                 split.push(Term(weight, monomial.clone()))?;
                 continue;
@@ -103,12 +103,12 @@ impl Prover<'_, '_> {
                 let inner = self.bases.get(base);
                 let log = match applied(&inner) {
                     Some(("exp", [exponent])) => self.polynomial(exponent, Brackets::Kept)?,
-                    _ => self.bases.term(&call("log", &inner)?).into(),
+                    _ => self.bases.term(&atoms::log(&inner)).into(),
                 };
                 split = split.plus(power, &factor.times(&log)?)?;
             }
         }
-        Some(self.bases.sum(&split))
+        (split != whole).then(|| self.bases.sum(&split))
     }
 
     fn exponential(&mut self, exponent: &Expr) -> Option<Expr> {
@@ -121,7 +121,7 @@ impl Prover<'_, '_> {
         }
         (!product.factors().is_empty()).then_some(())?;
         if rest.len() > 0 {
-            product = product.times(&self.bases.term(&call("exp", &self.bases.sum(&rest))?).1)?;
+            product = product.times(&self.bases.term(&atoms::exp(self.bases.sum(&rest))).1)?;
         }
         Some(self.bases.product(&Term(ONE, product)))
     }

@@ -16,17 +16,17 @@ use super::proof::{Claim, LineId, Reason};
 use super::{Prover, applied, as_power};
 use crate::{Curvature, Expr, Kind, Monotonicity};
 
-const HOLDER: &str = "Hölder's inequality carries the steps on its factors over to their product";
-const MINKOWSKI: &str = "Minkowski's inequality carries the steps on its terms over to their sum";
-const DIFFERENCE: &str =
-    "Minkowski's inequality carries the steps on its terms over to their difference";
+const HOLDER: &str =
+    "Hölder's inequality applies to a product of their powers with these exponents";
+const MINKOWSKI: &str = "Minkowski's inequality applies to a sum of their powers";
+const DIFFERENCE: &str = "Minkowski's inequality applies to a difference of their powers";
 const LOG_SUM: &str = "a sum of log-convex terms is log-convex";
 
 /// An order that is proved.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Order {
     pub power: Number,
-    pub line: Option<LineId>,
+    pub line: LineId,
 }
 
 /// Which way an inequality with a mean goes.
@@ -79,7 +79,7 @@ impl Means {
     }
 
     /// What a curvature says of a size, or with `power` 0 what it says of an exponential.
-    fn of(curvature: Curvature, power: Number, line: Option<LineId>) -> Self {
+    fn of(curvature: Curvature, power: Number, line: LineId) -> Self {
         Self::from_fn(|bend| bend.holds(curvature).then_some(Order { power, line }))
     }
 }
@@ -97,18 +97,17 @@ impl Prover<'_, '_> {
         let orders = Bend::BOTH.map(|bend| means.reaching(bend, power));
         let curvature = Curvature::new(orders[0].is_some(), orders[1].is_some());
         let curvature = Fact { curvature, ..fact }.through(sign);
-        let orders = Vec::from_iter(orders.into_iter().flatten());
-        let line = match orders[..] {
-            [order] if order.power == power && sign == Monotonicity::Rising => order.line,
-            _ => None,
-        };
-        let line = line.or_else(|| {
-            let reason = Reason::Because(match orders.iter().all(|order| order.power == power) {
-                true => "the steps above show that of its size, and it keeps one sign",
-                false => "the steps above say more, as a power mean grows with its exponent",
-            });
-            self.state(expr, curvature, reason, orders.iter().filter_map(|order| order.line))
+        let reason = Reason::Given(match curvature {
+            Curvature::Convex => "it is a convex, monotone function of that",
+            Curvature::Concave => "it is a concave, monotone function of that",
+            _ => "that makes it both convex and concave",
         });
+        let line = self.state(
+            expr,
+            curvature,
+            reason,
+            orders.into_iter().flatten().map(|order| order.line),
+        );
         Some(Fact { curvature, line, ..fact }).filter(|fact| fact.is_decided())
     }
 
@@ -122,20 +121,26 @@ impl Prover<'_, '_> {
             (Curvature::Affine, Monotonicity::Unknown) => Curvature::Convex,
             (curvature, _) => curvature,
         };
-        let mut means = Means::of(size, ONE, fact.line);
+        let mut means = match size {
+            Curvature::Unknown => Means::default(),
+            _ => {
+                let claim = Claim::Raised(expr.clone(), fact.range, ONE, size);
+                Means::of(size, ONE, self.proof.add(claim, Reason::Plain, fact.line))
+            }
+        };
         if fact.curvature == Curvature::Affine || !self.budget.spend(TERM_COST) {
             return means;
         }
         self.means.insert(expr.clone(), means);
         means = means.or_better(self.means_of_operands(expr));
-        if self.is_worth_reshaping(expr, means) {
+        if is_worth_reshaping(expr, means) {
             for reshape in Self::RESHAPINGS {
                 let found = self.rewritten(expr, reshape, |prover, other| {
                     let theirs =
                         if other.is_constant() { Means::default() } else { prover.means(&other) };
                     Some(Means::from_fn(|bend| {
                         let Order { power, line } = theirs.get(bend)?;
-                        Some(prover.order(expr, bend, power, Reason::Equal(other.clone()), line))
+                        Some(prover.order(expr, bend, power, Reason::Equal(other.clone()), [line]))
                     }))
                 });
                 means = means.or_better(found.unwrap_or_default());
@@ -143,19 +148,6 @@ impl Prover<'_, '_> {
         }
         self.means.insert(expr.clone(), means);
         means
-    }
-
-    /// Whether another way to write it could give a better order.
-    fn is_worth_reshaping(&self, expr: &Expr, means: Means) -> bool {
-        let is_settled = |order: Option<Order>| order.is_some_and(|order| order.power < ONE);
-        match expr.kind() {
-            Kind::Sum(_) => !is_settled(means.get(Bend::Convex)),
-            Kind::Product(_) | Kind::Quotient(_) => {
-                as_power(expr).is_none() && !expr.operands().iter().any(Expr::is_constant)
-            }
-            Kind::Power(_) => as_power(expr).is_none(),
-            _ => true,
-        }
     }
 
     fn means_of_operands(&mut self, expr: &Expr) -> Means {
@@ -180,10 +172,21 @@ impl Prover<'_, '_> {
             }
             (_, Some(("exp", [x]))) => {
                 let fact = self.fact(x);
-                Means::of(fact.curvature, Number::ZERO, fact.line)
+                let claim = Claim::Curvature(x.clone(), fact.curvature);
+                Means::of(
+                    fact.curvature,
+                    Number::ZERO,
+                    self.proof.add(claim, Reason::Plain, fact.line),
+                )
             }
             (Kind::Sum(terms), _) => self.means_of_sum(expr, terms),
-            (_, Some(("sum" | "mean", terms))) => self.means_of_sum(expr, terms),
+            (_, Some(("sum", terms))) => self.means_of_sum(expr, terms),
+            (_, Some(("quad_form", [x, _])))
+                if self.fact(x).curvature == Curvature::Affine && self.fact(expr).is_decided() =>
+            {
+                let reason = Reason::Because("the root of a semidefinite form is a seminorm");
+                Means([Some(self.order(expr, Bend::Convex, Number::new(1, 2), reason, [])), None])
+            }
             (Kind::MatrixProduct([c, x]) | Kind::MatrixProduct([x, c]), _)
                 if c.is_constant() && self.range(c).low >= 0.0 =>
             {
@@ -210,8 +213,8 @@ impl Prover<'_, '_> {
                 strength if strength.is_positive() => divide(multiply(a.power, b.power)?, sum)?,
                 _ => return None,
             };
-            let lines = a.line.into_iter().chain(b.line);
-            Some(self.order(expr, bend, power, Reason::Because(HOLDER), lines))
+
+            Some(self.order(expr, bend, power, Reason::Given(HOLDER), [a.line, b.line]))
         })
     }
 
@@ -221,7 +224,9 @@ impl Prover<'_, '_> {
         let (mut along, mut against) = (Vec::new(), Vec::new());
         for term in terms {
             match direction(self.range(term)) {
-                Monotonicity::Unknown => return Means::default(),
+                own if own == Monotonicity::Unknown || sign == Monotonicity::Unknown => {
+                    return Means::default();
+                }
                 own if own == sign => along.push(term),
                 _ => against.push(term),
             }
@@ -233,7 +238,7 @@ impl Prover<'_, '_> {
                 true => self.weakest(&along, bend)?,
                 false => self.order_of_difference(&along, &against, bend)?,
             };
-            let reason = Reason::Because(match against.is_empty() {
+            let reason = Reason::Given(match against.is_empty() {
                 true if power.is_zero() => LOG_SUM,
                 true => MINKOWSKI,
                 false => DIFFERENCE,
@@ -264,7 +269,7 @@ impl Prover<'_, '_> {
             [None, Some(b)] if bend.strength(b.power) < bend.strength(ONE) => ONE,
             [a, b] => a.or(b)?.power,
         };
-        Some((power, orders.into_iter().flatten().filter_map(|order| order.line).collect()))
+        Some((power, orders.into_iter().flatten().map(|order| order.line).collect()))
     }
 
     /// The orders, for these bends, that all parts of a list, a maximum or a minimum share.
@@ -272,13 +277,7 @@ impl Prover<'_, '_> {
         let parts = Vec::from_iter(parts);
         Means::from_fn(|bend| {
             let (power, lines) = bends.contains(&bend).then(|| self.weakest(&parts, bend))??;
-            Some(self.order(
-                expr,
-                bend,
-                power,
-                Reason::Because("that holds of each of its parts"),
-                lines,
-            ))
+            Some(self.order(expr, bend, power, Reason::Given("it is made of their powers"), lines))
         })
     }
 
@@ -287,7 +286,7 @@ impl Prover<'_, '_> {
         let varying = parts.iter().filter(|part| !part.is_constant());
         let orders = varying.map(|part| self.means(part).get(bend)).collect::<Option<Vec<_>>>()?;
         let power = orders.iter().map(|order| order.power).min_by_key(|&it| bend.strength(it))?;
-        Some((power, orders.iter().filter_map(|order| order.line).collect()))
+        Some((power, orders.iter().map(|order| order.line).collect()))
     }
 
     /// An order, with a new line for it.
@@ -302,7 +301,7 @@ impl Prover<'_, '_> {
         let is_convex = (bend == Bend::Convex) != power.is_negative();
         let curvature = Curvature::new(is_convex, !is_convex);
         let claim = Claim::Raised(expr.clone(), self.range(expr), power, curvature);
-        Order { power, line: Some(self.proof.add(claim, reason, premises)) }
+        Order { power, line: self.proof.add(claim, reason, premises) }
     }
 }
 
@@ -312,4 +311,17 @@ fn raised(base: Means, exponent: Number) -> Means {
         let order = base.get(if exponent.is_negative() { bend.opposite() } else { bend })?;
         Some(Order { power: divide(order.power, exponent)?, ..order })
     })
+}
+
+/// Whether another way to write it could give a better order.
+fn is_worth_reshaping(expr: &Expr, means: Means) -> bool {
+    let is_settled = |order: Option<Order>| order.is_some_and(|order| order.power < ONE);
+    match expr.kind() {
+        Kind::Sum(_) => !is_settled(means.get(Bend::Convex)),
+        Kind::Product(_) | Kind::Quotient(_) => {
+            as_power(expr).is_none() && !expr.operands().iter().any(Expr::is_constant)
+        }
+        Kind::Power(_) => as_power(expr).is_none(),
+        _ => true,
+    }
 }

@@ -182,8 +182,3 @@ fn applied(expr: &Expr) -> Option<(&str, &[Expr])> {
         _ => None,
     }
 }
-
-/// The built-in atom of this name, of one argument.
-fn call(name: &str, argument: &Expr) -> Option<Expr> {
-    crate::atoms::named(name, vec![argument.clone()])
-}

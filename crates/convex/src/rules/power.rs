@@ -5,7 +5,7 @@ use num_rational::Rational64;
 use super::applied;
 use super::fact::{chain, direction};
 use crate::number::exponent;
-use crate::{Curvature, Expr, Interval, Kind, Monotonicity, Rule};
+use crate::{Curvature, Expr, Interval, Kind, Monotonicity, Rule, Shape};
 
 /// A constant exponent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,15 +69,16 @@ pub(super) fn exponential_rule(base: Interval, exponent: Interval) -> Rule {
 /// The base and exponent of a power with one fraction for all entries, however it is written.
 pub(crate) fn as_power(expr: &Expr) -> Option<(&Expr, Rational64)> {
     match (expr.kind(), applied(expr)) {
-        (Kind::Power([base, power]), _) | (_, Some(("power", [base, power]))) => {
-            match Exponent::all(power, Interval::ALL)?[..] {
-                [Exponent::Fraction(fraction)] => Some((base, fraction)),
-                _ => None,
-            }
+        (Kind::Power([base, power]), _) => {
+            let value = match power.kind() {
+                _ if power.shape() != Shape::SCALAR => return None,
+                Kind::Constant(array) => array.values()[0],
+                _ => power.constant_value()?.values()[0],
+            };
+            Some((base, exponent(value)?))
         }
         (Kind::Product([a, b]), _) if a == b => Some((a, 2.into())),
-        (_, Some(("square", [base]))) => Some((base, 2.into())),
-        (_, Some(("sqrt", [base]))) => Some((base, Rational64::new_raw(1, 2))),
+
         (_, Some(("inv_pos", [base]))) => Some((base, (-1).into())),
         _ => None,
     }

@@ -34,7 +34,10 @@ pub(super) enum Claim {
 #[derive(Clone, Debug)]
 pub(super) enum Reason {
     Because(&'static str),
-    Written(String),
+    /// It restates its premise or is plain to see, so it is quoted and is no step of its own.
+    Plain,
+    /// Its premises hold, and so does this.
+    Given(&'static str),
     Sum,
     Entries,
     /// It is constants in this range times something of this curvature.
@@ -115,8 +118,9 @@ impl Proof {
             }
         }
         steps.extend(likewise(omitted, "parts"));
-        for step in line.steps() {
-            if steps.last().is_none_or(|last| *last != step) {
+        for step in line.steps(shown.iter().map(|id| &self.lines[id.0 as usize].claim), omitted > 0)
+        {
+            if steps.last().is_none_or(|last| last.claim != step.claim) {
                 steps.push(step);
             }
         }

@@ -8,7 +8,7 @@ use super::algebra::{Brackets, TERM_COST};
 use super::fact::{Fact, Trend, direction, is_signed};
 use super::polynomial::{Monomial, Number, ONE, Polynomial, Term, constant};
 use super::proof::Reason;
-use super::{Prover, applied, as_power, call};
+use super::{Prover, applied, as_power};
 use crate::{
     Argument, Curvature, Expr, Interval, Kind, Monotonicity, Relation, Shape, atoms, parse,
 };
@@ -35,15 +35,13 @@ impl<'a, 'v> Prover<'a, 'v> {
     ];
 
     /// The rewritings that can reveal a curvature, the most readable first.
-    const REWRITINGS: [Rewriting<'a, 'v>; 9] = [
+    const REWRITINGS: [Rewriting<'a, 'v>; 7] = [
         Self::with_logarithms_gathered,
         Self::unfolded,
         Self::simplified,
         Self::with_squares_completed,
         Self::expanded,
         Self::with_logarithms_split,
-        Self::without_dominated,
-        Self::with_absolute_entries,
         Self::written_out,
     ];
 
@@ -54,7 +52,12 @@ impl<'a, 'v> Prover<'a, 'v> {
             fact.range = self.signed_range(expr, fact.range);
             self.facts.insert(expr.clone(), fact);
         }
-        if !fact.is_decided() && self.budget.spend(TERM_COST) {
+        if fact.curvature != Curvature::Affine
+            && let Some(found) =
+                self.by_rewriting(expr, fact, Self::without_dominated).filter(|it| it.is_decided())
+        {
+            fact = found;
+        } else if !fact.is_decided() && self.budget.spend(TERM_COST) {
             fact = self.decide(expr, fact).unwrap_or(fact);
         } else if matches!(expr.kind(), Kind::Sum(_)) && !is_signed(fact.range) {
             let squares = self.rewritten(expr, Self::with_squares_completed, |prover, other| {
@@ -74,16 +77,25 @@ impl<'a, 'v> Prover<'a, 'v> {
             return Some(found);
         }
         for rewriting in Self::REWRITINGS {
-            let found =
-                self.rewritten(expr, rewriting, |prover, other| Some((prover.fact(&other), other)));
-            if let Some((found, other)) = found {
-                fact = self.adopt(expr, fact, other, found);
-                if fact.is_decided() {
-                    return Some(fact);
-                }
+            fact = self.by_rewriting(expr, fact, rewriting).unwrap_or(fact);
+            if fact.is_decided() {
+                return Some(fact);
             }
         }
         self.as_perspective(expr, fact).or(Some(fact))
+    }
+
+    /// A `fact` with what is found of the rewritten expression.
+    fn by_rewriting(
+        &mut self,
+        expr: &Expr,
+        fact: Fact,
+        rewriting: Rewriting<'a, 'v>,
+    ) -> Option<Fact> {
+        self.rewritten(expr, rewriting, |prover, other| {
+            let found = prover.fact(&other);
+            Some(prover.adopt(expr, fact, other, found))
+        })
     }
 
     /// What `work` finds of the rewritten expression, if that is a new one.
@@ -112,17 +124,15 @@ impl<'a, 'v> Prover<'a, 'v> {
         }
     }
 
-    fn is_arithmetic(expr: &Expr) -> bool {
-        matches!(expr.kind(), Kind::Sum(_) | Kind::Product(_) | Kind::Quotient(_))
-            || as_power(expr).is_some()
-    }
-
     fn simplified(&mut self, expr: &Expr) -> Option<Expr> {
-        Self::is_arithmetic(expr).then(|| self.collected(expr, Brackets::Kept))?
+        let simpler = is_arithmetic(expr).then(|| self.collected(expr, Brackets::Kept))??;
+        (letters(&simpler) < letters(expr) || letters(expr) == 1).then_some(simpler)
     }
 
     fn expanded(&mut self, expr: &Expr) -> Option<Expr> {
-        Self::is_arithmetic(expr).then(|| self.collected(expr, Brackets::Expanded))?
+        let other = is_arithmetic(expr).then(|| self.collected(expr, Brackets::Expanded))??;
+        let terms = |it: &Expr| if let Kind::Sum(terms) = it.kind() { terms.len() } else { 1 };
+        (letters(&other) != letters(expr) || terms(&other) != terms(expr)).then_some(other)
     }
 
     /// The definition of a varying power or of an atom that is a power of a norm, or the atom for a product of vectors.
@@ -131,10 +141,10 @@ impl<'a, 'v> Prover<'a, 'v> {
             (Kind::Power([base, exponent]), _) if as_power(expr).is_none() => {
                 let is_defined =
                     !exponent.is_constant() || self.range(base).low >= 0.0 && self.is_nonzero(base);
-                is_defined.then(|| call("exp", &(exponent * call("log", base)?)))?
+                is_defined.then(|| atoms::exp(exponent * atoms::log(base)))
             }
-            (_, Some(("sum_squares", [x]))) => call("sum", &x.pow(2.0)),
-            (_, Some(("quad_over_lin", [x, y]))) => Some(call("sum", &x.pow(2.0))? / y),
+            (_, Some(("sum_squares", list))) => Some(squares(list)),
+            (_, Some(("quad_over_lin", [list @ .., y]))) => Some(squares(list) / y),
             (Kind::MatrixProduct([row, column]), _) => inner_product(row, column),
             _ => None,
         }
@@ -168,13 +178,9 @@ impl<'a, 'v> Prover<'a, 'v> {
         let (name @ ("max" | "min" | "maximum" | "minimum"), arguments) = applied(expr)? else {
             return None;
         };
-        let mut items = match arguments {
-            [list] if list.shape().size() <= MOST_COMPARED => self.entries(list)?,
-            _ if expr.shape() == Shape::SCALAR => arguments.to_vec(),
-            _ => return None,
-        };
-        let is_scalar = |item: &Expr| item.shape() == Shape::SCALAR;
-        (items.len() <= MOST_COMPARED && items.iter().all(is_scalar)).then_some(())?;
+        let is_short = (2..=MOST_COMPARED).contains(&arguments.len());
+        (is_short && expr.shape() == Shape::SCALAR).then_some(())?;
+        let mut items = arguments.to_vec();
         let sign = if name.starts_with("max") { ONE } else { -ONE };
         let mut pairs = (0..items.len()).flat_map(|a| (0..items.len()).map(move |b| (a, b)));
         let (_, passed) =
@@ -252,18 +258,39 @@ impl<'a, 'v> Prover<'a, 'v> {
     }
 }
 
+fn is_arithmetic(expr: &Expr) -> bool {
+    matches!(expr.kind(), Kind::Sum(_) | Kind::Negation(_) | Kind::Product(_) | Kind::Quotient(_))
+        || as_power(expr).is_some()
+}
+
+/// How often the arithmetic of an expression mentions a variable or an atom. It tells a rewriting from a reordering.
+fn letters(expr: &Expr) -> usize {
+    match expr.is_constant() {
+        true => 0,
+        false if is_arithmetic(expr) => expr.operands().iter().map(letters).sum(),
+        false => 1,
+    }
+}
+
+/// The sum of the squares of all entries.
+fn squares(list: &[Expr]) -> Expr {
+    let of =
+        |x: &Expr| if x.shape() == Shape::SCALAR { x.pow(2.0) } else { atoms::sum(x.pow(2.0)) };
+    list.iter().map(of).sum()
+}
+
 /// x'y as a sum of products, and x'Ax as a quadratic form.
 fn inner_product(row: &Expr, column: &Expr) -> Option<Expr> {
     let is_varying = !row.is_constant() && !column.is_constant();
     (is_varying && row.shape().rows == 1 && column.shape().columns == 1).then_some(())?;
-    let form = |x: &Expr, matrix: &Expr| atoms::named("quad_form", vec![x.clone(), matrix.clone()]);
+    let form = |x: &Expr, matrix: &Expr| Some(atoms::quad_form(x, matrix));
     match (row.kind(), column.kind()) {
         (Kind::MatrixProduct([x, a]), _) if a.is_constant() && *x == column.transpose() => {
             form(column, a)
         }
         (_, Kind::MatrixProduct([a, x])) if a.is_constant() && *row == x.transpose() => form(x, a),
         (Kind::Gather(sources, _), _) => match &sources[..] {
-            [x] if *row == x.transpose() => call("sum", &(x * column)),
+            [x] if *row == x.transpose() => Some(atoms::sum(x * column)),
             _ => None,
         },
         _ => None,

@@ -17,7 +17,7 @@ const NEIGHBOURHOOD: usize = 32;
 const GRID: f64 = 1024.0;
 
 /// Atoms whose values are never zero.
-const NEVER_ZERO: [&str; 4] = ["exp", "logistic", "normal_cdf", "cosh"];
+const NEVER_ZERO: [&str; 4] = ["exp", "logistic", "normcdf", "sigmoid"];
 
 /// The constraints of a domain, arranged for looking up.
 #[derive(Default)]
@@ -35,7 +35,9 @@ pub(super) struct Assumed {
 impl Assumed {
     pub fn of(constraints: &[Constraint]) -> Self {
         let mut assumed = Self::default();
-        constraints.iter().for_each(|constraint| drop(assumed.add(constraint)));
+        for constraint in constraints {
+            assumed.add(constraint);
+        }
         assumed
     }
 
@@ -91,18 +93,22 @@ impl Prover<'_, '_> {
             (Kind::Product([a, b]), _) => self.is_nonzero(a) && self.is_nonzero(b),
             (Kind::Quotient([top, _]) | Kind::Power([top, _]), _) => self.is_nonzero(top),
             (Kind::Gather(sources, _), _) => sources.iter().all(|source| self.is_nonzero(source)),
-            (Kind::Sum(terms), _) => {
+            (Kind::Sum(terms), _) | (Kind::Apply(_, terms), Some(("sum", _))) => {
                 let sign = direction(range);
                 sign != Monotonicity::Unknown
                     && terms.iter().all(|term| direction(self.range(term)) == sign)
                     && terms.iter().any(|term| self.is_nonzero(term))
             }
-            (_, Some(("abs" | "norm1" | "norm2" | "norm_inf" | "sum_squares" | "prod", [x]))) => {
-                self.is_nonzero(x)
+            (_, Some(("abs" | "norm1" | "norm2" | "norm_inf" | "sum_squares", list))) => {
+                list.iter().any(|x| self.is_nonzero(x))
             }
-            (_, Some(("sum" | "max" | "min" | "geo_mean" | "harmonic_mean" | "log1p", [x]))) => {
-                is_signed(self.range(x)) && self.is_nonzero(x)
-            }
+            (
+                _,
+                Some((
+                    "max" | "min" | "maximum" | "minimum" | "geo_mean" | "pnorm" | "log1p",
+                    list,
+                )),
+            ) => list.iter().all(|x| self.is_nonzero(x)),
             (_, Some(("log", [x]))) => self.is_nonzero(&(x - 1.0)),
             (_, name) => name.is_some_and(|(name, _)| NEVER_ZERO.contains(&name)),
         };
@@ -187,7 +193,8 @@ impl Prover<'_, '_> {
             let term = Term(ONE, unknown);
             let range = self.range(&self.bases.product(&term));
             for (sign, end) in [(ONE, range.low), (-ONE, -range.high)] {
-                let floor = Some((end * GRID).floor() / GRID).filter(|end| end.is_finite());
+                let grid = if end.abs() < GRID { GRID } else { 1.0 };
+                let floor = Some((end * grid).floor() / grid).filter(|end| end.is_finite());
                 let slack = floor
                     .and_then(number)
                     .and_then(|floor| Polynomial::from(-floor).plus(sign, &term.clone().into()));

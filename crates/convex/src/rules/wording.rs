@@ -1,42 +1,65 @@
 //! The lines of a proof in words.
 
+use super::applied;
 use super::fact::direction;
 use super::polynomial::constant;
 use super::proof::{Claim, Inner, Line, Reason};
-use super::{applied, call};
-use crate::{Curvature, Expr, Interval, Monotonicity, Step};
+use crate::{Curvature, Expr, Interval, Monotonicity, Step, atoms};
 
 /// The most operands of a composition that are described.
 const LISTED: usize = 4;
 
-impl Line {
-    pub fn steps(&self) -> Vec<Step> {
-        let (subject, claim) = match &self.claim {
-            Claim::Curvature(expr, curvature) => (expr, format!("{expr:?} is {curvature}")),
-            Claim::Raised(expr, range, order, curvature) => {
+impl Claim {
+    fn subject(&self) -> &Expr {
+        match self {
+            Self::Curvature(expr, _) | Self::Raised(expr, ..) => expr,
+            Self::ConvexSet(constraint) => constraint.slack(),
+        }
+    }
+
+    fn text(&self) -> String {
+        match self {
+            Self::Curvature(expr, curvature) => format!("{expr:?} is {curvature}"),
+            Self::Raised(expr, range, order, curvature) => {
                 let size = match direction(*range) {
-                    Monotonicity::Rising => Some(expr.clone()),
-                    _ => call("abs", expr),
+                    Monotonicity::Rising => expr.clone(),
+                    _ => atoms::abs(expr),
                 };
-                let raised = size.and_then(|size| match *order.numer() {
-                    0 => call("log", &size),
-                    1 if order.is_integer() => Some(size),
-                    -1 if order.is_integer() => Some(1.0 / size),
-                    1 if *order.denom() == 2 => call("sqrt", &size),
-                    _ => Some(size.pow(constant(*order))),
-                });
-                (expr, format!("{:?} is {curvature}", raised.as_ref().unwrap_or(expr)))
+                let raised = match (*order.numer(), *order.denom()) {
+                    (0, _) => atoms::log(size),
+                    (1, 1) => size,
+                    (-1, 1) => 1.0 / size,
+                    _ => size.pow(constant(*order)),
+                };
+                format!("{raised:?} is {curvature}")
             }
-            Claim::ConvexSet(constraint) => {
-                (constraint.slack(), format!("{} keeps the domain convex", constraint.brief()))
+            Self::ConvexSet(constraint) => {
+                format!("{} keeps the domain convex", constraint.brief())
             }
-        };
+        }
+    }
+}
+
+impl Line {
+    /// Its steps, given the claims of its premises and whether it has others.
+    pub fn steps<'c>(
+        &self,
+        premises: impl Iterator<Item = &'c Claim>,
+        has_more: bool,
+    ) -> Vec<Step> {
         let (mut steps, reason) = match &self.reason {
+            Reason::Plain => return Vec::new(),
             Reason::Steps(steps) => return steps.clone(),
             Reason::After(steps, reason) => (steps.clone(), reason.clone()),
-            reason => (Vec::new(), self.explain(reason, subject)),
+            Reason::Given(reason) => {
+                let more = has_more.then(|| "so on".to_owned());
+                let mut claims = Vec::from_iter(premises.map(Claim::text).chain(more));
+                claims.dedup();
+                (Vec::new(), format!("{}, and {reason}", claims.join(", ")))
+            }
+            reason => (Vec::new(), self.explain(reason, self.claim.subject())),
         };
-        steps.push(Step { claim, reason });
+        steps.push(Step { claim: self.claim.text(), reason });
         steps
     }
 
@@ -47,7 +70,7 @@ impl Line {
         };
         match reason {
             Reason::Because(reason) => (*reason).into(),
-            Reason::Written(reason) | Reason::After(_, reason) => reason.clone(),
+
             Reason::Sum => format!("it is a sum of {curvature} terms"),
             Reason::Entries => format!("it is made of {curvature} entries"),
             Reason::Multiple(factor, _) if *factor == Interval::point(0.0) => "it is zero".into(),
@@ -63,8 +86,13 @@ impl Line {
                 }
             }
             Reason::Composition(outer, inners) => composition(subject, *outer, inners),
+            Reason::Equal(other) if matches!(self.claim, Claim::Curvature(..)) => {
+                format!("it equals {other:?} on the domain")
+            }
             Reason::Equal(other) => format!("{subject:?} equals {other:?} on the domain"),
-            Reason::Steps(_) => String::new(),
+            Reason::Plain | Reason::Given(_) | Reason::Steps(_) | Reason::After(..) => {
+                String::new()
+            }
         }
     }
 }
@@ -105,6 +133,9 @@ fn composition(subject: &Expr, outer: Curvature, inners: &[Inner]) -> String {
                 )
             }
         };
+    }
+    if varying.iter().all(|inner| inner.fact.curvature == Curvature::Affine) {
+        return format!("its arguments are affine, and {name} is {outer}");
     }
     let described = varying.iter().take(LISTED).map(|inner| {
         let moving =
