@@ -39,7 +39,7 @@ def simulate(system: DcMotorSystem, voltages: Dense) -> tuple[float, Dense]:
     # A separate field stays on the first voltage.
     both = np.column_stack([voltages, np.full_like(voltages, voltages[0])]) / SUPPLY
     actions = list(both[:, : system.action_space.shape[0]])
-    states = []
+    states: list[Dense] = []
 
     def seconds() -> float:
         system.reset()
