@@ -102,6 +102,7 @@ fn a_summary_has_flat_lists_and_draws_the_outlier() {
     });
     let list = |values: MatRef<'_, f64>| Value::from_iter(values.col(0).iter().copied());
     let expected = [
+        ("confidence", 0.95.into()),
         ("terms", Value::from_iter(["intercept", "x1"])),
         ("coefficients", list(model.coefficients())),
         ("standard_errors", list(model.standard_errors().unwrap().as_ref())),
