@@ -43,6 +43,8 @@ enum Suite {
     Tensors,
     /// Least squares, recursive least squares and model reduction beside their peers
     Estimation,
+    /// Motor transients beside their peer
+    Machines,
     /// Planted corpora of up to a million documents
     Scale,
     /// Each crate's criterion benchmarks
@@ -54,7 +56,7 @@ impl Bench {
         let all = <Suite as clap::ValueEnum>::value_variants();
         for suite in if self.suites.is_empty() { all } else { &self.suites } {
             match suite {
-                _ if !matches!(suite, Suite::Scale | Suite::Crates)
+                _ if !matches!(suite, Suite::Machines | Suite::Scale | Suite::Crates)
                     && !self.data.is_present()? =>
                 {
                     anyhow::bail!("this suite needs the real data; name its folder with --data")
@@ -64,6 +66,7 @@ impl Bench {
                 Suite::Matrices => matrices::run(&self.data, self.threads)?,
                 Suite::Tensors => tensors::run(&self.data, self.threads)?,
                 Suite::Estimation => scripted::run("estimation", &self.data, self.threads)?,
+                Suite::Machines => scripted::run("machines", &self.data, self.threads)?,
                 Suite::Scale => scale::run(self.threads)?,
                 Suite::Crates => criterion(self.threads)?,
             }
