@@ -148,6 +148,17 @@ impl Axes {
     }
 }
 
+/// (I + `step`·S)⁻¹ times a point, where S has these eigenvectors and eigenvalues.
+pub(crate) fn shrink_along(axes: &Mat<f64>, values: &[f64], point: &[f64], step: f64) -> Vec<f64> {
+    let mut nearest = vec![0.0; point.len()];
+    for (value, axis) in values.iter().zip(axes.col_iter()) {
+        let along: f64 = axis.iter().zip(point).map(|(a, v)| a * v).sum();
+        let shrunk = along / (1.0 + step * value);
+        nearest.iter_mut().zip(axis.iter()).for_each(|(x, a)| *x += shrunk * a);
+    }
+    nearest
+}
+
 impl Atom for Form {
     fn name(&self) -> &str {
         "quad_form"
@@ -192,13 +203,7 @@ impl Atom for Form {
 
     fn prox(&self, point: &Array, step: f64, parameters: &[Array]) -> Option<Array> {
         let Axes { values, vectors, .. } = self.axes(parameters[0].values())?;
-        let mut nearest = vec![0.0; values.len()];
-        for (value, axis) in values.iter().zip(vectors.col_iter()) {
-            let along: f64 = axis.iter().zip(point.values()).map(|(a, v)| a * v).sum();
-            let shrunk = along / (1.0 + 2.0 * step * value);
-            nearest.iter_mut().zip(axis.iter()).for_each(|(x, a)| *x += shrunk * a);
-        }
-        Some(nearest.into())
+        Some(shrink_along(&vectors, &values, point.values(), 2.0 * step).into())
     }
 
     fn conjugate(&self, y: &Expr, parameters: &[Expr]) -> Option<Conjugate> {

@@ -1,12 +1,17 @@
 //! Scalar functions with their domains.
 
+mod compiled;
 mod constraint;
+mod evaluate;
+mod prox;
 mod variables;
 
 use rankwise_core::{Error, Result};
 
 use crate::Expr;
+pub use compiled::Compiled;
 pub use constraint::{Constraint, Relation};
+pub use prox::Proximal;
 pub use variables::{Point, Variable, Variables};
 
 /// An expression, on the points where it is defined and some constraints hold.

@@ -38,7 +38,7 @@ impl Graph {
     }
 
     /// Each operand of a node that is not linear, and the node's derivative by it.
-    fn partials(&mut self, id: Id, op: Op) -> Option<Vec<(Id, Id)>> {
+    pub(super) fn partials(&mut self, id: Id, op: Op) -> Option<Vec<(Id, Id)>> {
         Some(match op {
             Op::Product(a, b) => vec![(a, b), (b, a)],
             Op::Quotient(a, b) => {

@@ -6,6 +6,7 @@
 mod derive;
 mod evaluate;
 mod lower;
+mod tangent;
 mod unary;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Interval;
 pub use lower::{Entries, Lowered, MAX_OPERATIONS};
+pub(crate) use tangent::Tangents;
 pub(crate) use unary::NORMAL_PEAK;
 pub use unary::Unary;
 
@@ -205,7 +207,14 @@ impl Graph {
 
     /// A power.
     pub fn power(&mut self, base: Id, exponent: Rational64) -> Id {
-        if exponent == 1.into() { base } else { self.add(Op::Power(base, exponent)) }
+        match *self.op(base) {
+            _ if exponent == 1.into() => base,
+            // An even power has no kink.
+            Op::Unary(Unary::Abs, x) if exponent.is_integer() && exponent.numer() % 2 == 0 => {
+                self.power(x, exponent)
+            }
+            _ => self.add(Op::Power(base, exponent)),
+        }
     }
 
     /// A function of one number.
