@@ -128,6 +128,7 @@ fn errors_name_the_file_the_line_and_the_key() {
         "motor empty.toml",
         "magnet empty.toml",
         "motor magnets/circuit.toml",
+        "magnet motors/drawing.toml",
         "motor motors/endpoints.toml --simulate 1 --out a.csv",
         "motor motors/drive.toml --simulate 1e9 --out a.csv",
         "motor motors/drive.toml --simulate -1",
