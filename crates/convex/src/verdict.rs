@@ -81,6 +81,11 @@ impl Budget {
     /// About a second. One unit is one node or operand evaluated over an interval, which takes some 20 ns.
     pub const WHOLE: Self = Self(50_000_000);
 
+    /// How much there still is.
+    pub fn left(&self) -> usize {
+        self.0
+    }
+
     /// Takes this much, and tells whether there was as much.
     pub fn spend(&mut self, work: usize) -> bool {
         let enough = self.0 >= work;
