@@ -3,7 +3,7 @@
 use rankwise_core::Summary;
 
 use super::CommutationAnalysis;
-use crate::magnet::describe::{chart, line, sampled};
+use crate::magnet::plot::{chart, line, sampled, straight};
 
 impl CommutationAnalysis {
     /// Its figures, plots and warnings.
@@ -52,12 +52,12 @@ impl CommutationAnalysis {
         }
 
         let in_milliseconds = |&[time, current]: &[f64; 2]| [1e3 * time, current];
-        let straight = [[0.0, self.coil_current], [self.time, -self.coil_current]];
+        let even = [[0.0, self.coil_current], [1e3 * self.time, -self.coil_current]];
         summary.plots.push(chart(
             ["Current in the shorted coil", "A current that is off the straight line at the end must be broken by the brush's edge."],
             ["Time (ms)", "Current (A)"],
             vec![
-                line("Even reversal", straight.iter().map(in_milliseconds).collect()),
+                straight("Even reversal", even),
                 line("In the coil", self.currents.iter().map(in_milliseconds).collect()),
             ],
         ));

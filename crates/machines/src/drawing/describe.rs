@@ -7,7 +7,7 @@ use rankwise_core::summary::Value;
 
 use super::{DrawnMotor, Winding, WoundMachine};
 use crate::MagnetLoad;
-use crate::magnet::describe::{chart, line, sampled};
+use crate::magnet::plot::{chart, line, sampled, straight};
 
 /// The least length, over the distance from iron to iron, at which the ends are neglected in silence.
 const LONG: f64 = 4.0;
@@ -86,7 +86,7 @@ impl DrawnMotor {
         summary.plots.push(chart(
             ["Commutator ripple", "At a steady current the torque has the same ripple."],
             ["Angle of the shaft (°)", y],
-            vec![line("Between the brushes", periods.collect()), line("Mean", mean.into())],
+            vec![line("Between the brushes", periods.collect()), straight("Mean", mean)],
         ));
         summary
     }

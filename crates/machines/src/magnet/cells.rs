@@ -9,7 +9,7 @@ use super::root::falling_root;
 use super::{DemagnetizationCurve, Exposure, MU_0, MagnetLoad, Magnetization, SurfaceMagnets};
 
 const LAYERS: usize = 8;
-const COLUMNS: usize = 32;
+const COLUMNS: usize = 96;
 
 pub(super) struct Cells {
     strip: Strip,
@@ -46,8 +46,9 @@ impl Cells {
         let half_tooth = air_gap
             .slots
             .map_or(0.0, |slots| 0.5 * (slots.pitch() - slots.opening / air_gap.armature_radius));
+        let arc = air_gap.coverage() * air_gap.pole_pitch();
         let column = |index| {
-            let angle = air_gap.coverage() * air_gap.pole_pitch() * (centre(index, COLUMNS) - 0.5);
+            let angle = arc * (centre(index, COLUMNS) - 0.5);
             let direction = match magnets.magnetization {
                 Magnetization::Radial => [1.0, 0.0],
                 Magnetization::Parallel => [angle.cos(), -strip.sign * angle.sin()],
@@ -55,7 +56,9 @@ impl Cells {
             let along =
                 |gradient: [f64; 2]| gradient[0] * direction[0] + gradient[1] * direction[1];
             // The armature's potential is negative, and opposes the magnet, at negative angles.
-            let pressed_at = (angle - half_tooth).max(-0.5 * air_gap.pole_pitch());
+            // A column is judged at its worse edge.
+            let edge = angle - 0.5 * arc / COLUMNS as f64;
+            let pressed_at = (edge - half_tooth).max(-0.5 * air_gap.pole_pitch());
             layers.each_ref().map(|(radius, [own, armature])| Cell {
                 radius: *radius,
                 own: along(annulus.even_gradient(own, angle)) / (MU_0 * radius),
@@ -72,11 +75,11 @@ impl Cells {
     }
 
     pub fn exposure(&self, curve: &DemagnetizationCurve, load: MagnetLoad, mmf: f64) -> Exposure {
-        let (mut worst, mut kept, mut area) = (0.0f64, 0.0, 0.0);
+        let (mut worst, mut lost, mut area) = (0.0f64, 0.0, 0.0);
         for column in &self.columns {
             for (cell, field) in column.iter().zip(self.fields(column, curve, mmf)) {
                 worst = worst.max(field);
-                kept += cell.radius * curve.recoil_remanence(field);
+                lost += cell.radius * (curve.remanence - curve.recoil_remanence(field));
                 area += cell.radius;
             }
         }
@@ -85,7 +88,7 @@ impl Cells {
             mmf,
             curve: *curve,
             point: curve.at(worst),
-            retained: kept / (area * curve.remanence),
+            retained: 1.0 - lost / (area * curve.remanence),
         }
     }
 

@@ -1,8 +1,9 @@
 //! What a magnet's field has to say, as a [`Summary`].
 
 use rankwise_core::Summary;
-use rankwise_core::summary::{Axis, Chart, Column, Mark, Plot, Table, Trace, Value};
+use rankwise_core::summary::{Column, Mark, Plot, Table, Trace, Value};
 
+use super::plot::{chart, line, sampled, straight};
 use super::{
     CircuitField, Demagnetization, DemagnetizationCurve, Exposure, MU_0, MagnetLoad,
     MagnetMaterial, MagnetPoint, MagnetSize, SurfaceField,
@@ -12,9 +13,6 @@ use super::{
 const GAUSS: f64 = 1e-4;
 const OERSTED: f64 = GAUSS / MU_0;
 const MEGAGAUSS_OERSTED: f64 = 1e6 * GAUSS * OERSTED;
-
-/// The steps in a drawn curve.
-const STEPS: u32 = 240;
 
 impl CircuitField {
     /// Its figures, tables, plots and warnings.
@@ -103,7 +101,7 @@ impl SurfaceField {
         );
         let kept = self.retained() * self.gap_flux_density();
         self.demagnetization.describe(summary, &self.magnets.magnet.material, kept);
-        summary.warnings.extend(self.magnets.doubts());
+        summary.warnings.extend(self.doubts());
         summary.tables.push(material_table(&self.curve));
 
         let pitch = self.magnets.air_gap.pole_pitch();
@@ -204,14 +202,12 @@ impl Demagnetization {
         for &(name, applied) in load_lines {
             let top = highest.min(1.2 * MU_0 * permeance * (deepest - applied).max(deepest));
             let foot = if applied > 0.0 { lowest } else { 0.0 };
-            traces.push(line(
-                name,
-                [foot, top].map(|b| at(applied + b / (MU_0 * permeance), b)).into(),
-            ));
+            traces
+                .push(straight(name, [foot, top].map(|b| at(applied + b / (MU_0 * permeance), b))));
         }
         if let Some(Exposure { curve, point, .. }) = self.worst().filter(|_| self.is_damaged()) {
             let kept = curve.recoil_remanence(point.opposing_field);
-            traces.push(line("Recoil line", vec![placed(*point), at(0.0, kept)]));
+            traces.push(straight("Recoil line", [placed(*point), at(0.0, kept)]));
         }
         let label =
             |case: &Exposure| format!("{} °C, {}", case.curve.temperature, case.load.name());
@@ -283,18 +279,4 @@ fn size_table(sizes: &[MagnetSize; 2]) -> Table {
         column("margin", "Margin", |size| Value::Share(size.margin)),
     ];
     Table::from_columns("smallest_magnet", "The smallest magnet for the target field", columns)
-}
-
-/// Points at even steps of a parameter.
-pub(crate) fn sampled(from: f64, to: f64, point: impl Fn(f64) -> [f64; 2]) -> Vec<[f64; 2]> {
-    (0..=STEPS).map(|step| point(from + (to - from) * f64::from(step) / f64::from(STEPS))).collect()
-}
-
-pub(crate) fn line(name: &str, points: Vec<[f64; 2]>) -> Trace {
-    Trace { name: name.into(), points, ..Trace::default() }
-}
-
-pub(crate) fn chart([title, caption]: [&str; 2], [x, y]: [&str; 2], traces: Vec<Trace>) -> Plot {
-    let (x, y) = (Axis::linear(x), Axis::linear(y));
-    Plot::Chart(Chart { title: title.into(), caption: caption.into(), x, y, traces })
 }

@@ -36,7 +36,8 @@ pub struct Exposure {
     pub mmf: f64,
     /// The magnet's curve at the temperature.
     pub curve: DemagnetizationCurve,
-    /// Where the hardest pressed part of the magnet works.
+    /// Where the hardest pressed part of the magnet works. For a surface magnet that is one of 768
+    /// cells; in a still smaller corner the field may be stronger.
     pub point: MagnetPoint,
     /// The share of its remanence, and so of its flux, that the whole magnet keeps afterwards.
     pub retained: f64,

@@ -76,9 +76,17 @@ impl MagnetMaterial {
         if let Some(found) = grades.iter().find(|grade| spelling(&grade.name) == typed) {
             return Ok(found.clone());
         }
-        let likeness = |grade: &Self| strsim::jaro_winkler(&typed, &spelling(&grade.name));
-        let nearest = grades.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let hint = nearest.filter(|grade| likeness(grade) > 0.7);
+        // Among names that are as few slips away, swapped digits are likeliest, then a close number.
+        let distance = |grade: &Self| {
+            let known = spelling(&grade.name);
+            let slips = strsim::damerau_levenshtein(&typed, &known);
+            let (number, theirs) = (number_in(&typed), number_in(&known));
+            let is_swap = number == theirs % 10 * 10 + theirs / 10;
+            let unmatched = typed.chars().filter(|&c| !known.contains(c)).count();
+            (slips, !is_swap, number.abs_diff(theirs), unmatched)
+        };
+        let nearest = grades.iter().min_by_key(|grade| distance(grade));
+        let hint = nearest.filter(|grade| 2 * distance(grade).0 <= typed.len());
         let hint = hint.map_or(String::new(), |grade| format!("; the nearest is {}", grade.name));
         Err(Error::parameter(
             "magnet.grade",
@@ -131,18 +139,18 @@ fn spelling(name: &str) -> String {
     // A point stays, so that N4.2 is not taken for N42.
     let kept = |c: &char| c.is_alphanumeric() || *c == '.';
     let mut text: String = name.to_lowercase().chars().filter(kept).take(40).collect();
+    let says_neodymium = text.contains("ndfeb") || text.contains("neodymium");
     for word in ["grade", "sintered", "cast", "ferrite", "ndfeb", "neodymium"] {
         text = text.replace(word, "");
     }
-    text = text.replace("ceramic", "c").replace("samariumcobalt", "smco");
-    // Only NdFeB goes without its letter, as in 42SH.
-    let lettered =
-        |suffix: &str| text.strip_suffix(suffix).is_some_and(|n| n.parse::<u32>().is_ok());
-    let is_neodymium = ["nd", "neo"].iter().any(|word| name.to_lowercase().contains(word));
-    let is_bare = NEODYMIUM_CLASSES.iter().any(|class| {
-        lettered(class.0)
-            && (is_neodymium
-                || name.trim().starts_with(|c: char| c.is_ascii_digit()) && !class.0.is_empty())
-    });
-    if is_bare { format!("n{text}") } else { text }
+    // NdFeB often goes without its letter, as in 42SH.
+    let is_bare = text.starts_with(|c: char| c.is_ascii_digit());
+    if is_bare && (says_neodymium || text.ends_with(['m', 'h'])) {
+        text.insert(0, 'n');
+    }
+    text.replace("ceramic", "c").replace("samariumcobalt", "smco")
+}
+
+fn number_in(text: &str) -> u32 {
+    String::from_iter(text.chars().filter(char::is_ascii_digit)).parse().unwrap_or(0)
 }

@@ -112,7 +112,7 @@ impl MagnetMaterial {
             let (least, most) = (least / 1e3, most / 1e3);
             return Err(Error::parameter(
                 "magnet.energy_product",
-                format!("{:.1} kJ/m³", energy / 1e3),
+                format!("{} kJ/m³", energy / 1e3),
                 format!(
                     "from {least:.1} to {most:.1} kJ/m³ for this remanence, coercivity and recoil permeability"
                 ),

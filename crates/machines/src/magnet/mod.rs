@@ -5,11 +5,12 @@ mod annulus;
 mod cells;
 mod circuit;
 mod curve;
-pub(crate) mod describe;
+mod describe;
 mod exposure;
 mod grades;
 mod material;
 mod piece;
+pub(crate) mod plot;
 mod root;
 mod surface;
 

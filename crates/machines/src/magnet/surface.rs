@@ -7,22 +7,19 @@ use super::cells::Cells;
 use super::{AirGap, Demagnetization, DemagnetizationCurve, MU_0, Magnet, MagnetLoad};
 use crate::machine::range::require;
 
-/// The range of validity: the highest recoil permeability where air lies between the magnets, and
-/// the widest slot opening as a share of the slot pitch and of a magnet's arc.
-const MAX_PERMEABILITY: f64 = 1.25;
-const MAX_OPENING_OF_PITCH: f64 = 0.5;
-const MAX_OPENING_OF_ARC: f64 = 0.25;
-
 /// Poles that are magnets, of alternating sense, on an iron yoke.
 ///
 /// Their field is the Fourier series that solves Poisson's equation in the annulus between two
 /// ideal irons, so it holds for any curvature, thickness and arc. Slots lengthen the gap by
-/// Carter's coefficient, and the ends are neglected. The field under a pole and the flux per pole
-/// are within 3 % of a finite-difference solution if
+/// Carter's coefficient, and the ends are neglected. The field under a pole and the flux through a
+/// coil are within 3 % of a finite-difference solution if
 ///
-/// - the recoil permeability is at most 1.25, or the magnets form a whole ring: the series gives
-///   the space between them the same permeability;
-/// - a slot opening is at most half the slot pitch and a quarter of a magnet's arc.
+/// - gap and magnet together are at most half a pole pitch deep;
+/// - the recoil permeability is at most 1.2, since the series gives it to the space between the
+///   magnets too, or they form a whole ring;
+/// - a slot opening is at most a quarter of a magnet's arc, and the width that it takes from the
+///   flux, `(1 − 1/kc)` slot pitches for Carter's kc, is at most 3 % of that arc, since slots are
+///   averaged out.
 ///
 /// Outside that range the result carries a warning.
 #[derive(Clone, Debug, PartialEq)]
@@ -115,30 +112,6 @@ impl SurfaceMagnets {
             annulus,
         })
     }
-
-    /// The ways in which they leave the range of validity.
-    pub(super) fn doubts(&self) -> Vec<String> {
-        let (air_gap, permeability) = (&self.air_gap, self.magnet.material.recoil_permeability);
-        let mut causes = Vec::new();
-        if permeability > MAX_PERMEABILITY && air_gap.coverage() < 0.999 {
-            causes.push(format!(
-                "the recoil permeability, {permeability}, is above {MAX_PERMEABILITY}"
-            ));
-        }
-        if let Some(slots) = air_gap.slots {
-            let opening = slots.opening / air_gap.armature_radius;
-            if opening > MAX_OPENING_OF_PITCH * slots.pitch() {
-                causes.push("a slot opening is more than half the slot pitch".into());
-            }
-            if opening > MAX_OPENING_OF_ARC * air_gap.pole_arc {
-                causes.push("a slot opening is more than a quarter of a magnet's arc".into());
-            }
-        }
-        causes
-            .iter()
-            .map(|cause| format!("the gap field may be more than 3 % out: {cause}"))
-            .collect()
-    }
 }
 
 /// The field of [`SurfaceMagnets`] at their usual temperature. Angles are mechanical, in rad, from
@@ -203,6 +176,36 @@ impl SurfaceField {
     pub fn thin_gap_flux_density(&self) -> f64 {
         let ratio = self.magnets.air_gap.gap / self.magnets.magnet.thickness;
         self.remanence / (1.0 + self.curve.recoil_permeability * ratio)
+    }
+
+    /// A warning for each way in which the magnets leave the range of validity.
+    pub fn doubts(&self) -> Vec<String> {
+        let air_gap = &self.magnets.air_gap;
+        let depth = (air_gap.gap + self.magnets.magnet.thickness) / air_gap.armature_radius;
+        let mut limits = vec![(
+            "the depth of gap and magnet over the pole pitch",
+            depth / air_gap.pole_pitch(),
+            0.5,
+        )];
+        if air_gap.coverage() < 0.999 {
+            limits.push(("the recoil permeability", self.curve.recoil_permeability, 1.2));
+        }
+        if let Some(slots) = air_gap.slots {
+            let opening = slots.opening / air_gap.armature_radius;
+            let lost = (1.0 - self.carter_coefficient().recip()) * slots.pitch();
+            limits.push(("a slot opening over a magnet's arc", opening / air_gap.pole_arc, 0.25));
+            limits.push((
+                "the width lost to a slot over a magnet's arc",
+                lost / air_gap.pole_arc,
+                0.03,
+            ));
+        }
+        let doubt = |(quantity, value, limit)| {
+            format!(
+                "the gap field may be more than 3 % out: {quantity} is {value:.3}, above {limit}"
+            )
+        };
+        limits.into_iter().filter(|(_, value, limit)| value > limit).map(doubt).collect()
     }
 
     /// The inductance, H/m, that the gap gives an armature of coils of this span, rad, whose peak
