@@ -7,6 +7,8 @@ use unicode_width::UnicodeWidthStr;
 use crate::display::{self, ColumnFormat, Kind, plain};
 
 const FIGURE_GAP: &str = "   ";
+/// Where no terminal sets one.
+const FIGURES_WIDTH: usize = 120;
 const COLUMN_GAP: u16 = 2;
 /// Wrapping narrower than this leaves a letter or two a line, which is worse than overflowing.
 const NARROWEST_WRAP: u16 = 12;
@@ -31,7 +33,7 @@ pub fn text(summary: &Summary, width: Option<u16>) -> String {
 }
 
 fn figure_lines(figures: &[Figure], width: Option<u16>) -> Vec<String> {
-    let width = width.map_or(usize::MAX, usize::from);
+    let width = width.map_or(FIGURES_WIDTH, usize::from);
     let mut lines: Vec<String> = Vec::new();
     for figure in figures {
         let entry = format!("{}: {}", plain(&figure.label), display::value(&figure.value));

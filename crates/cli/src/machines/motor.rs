@@ -95,7 +95,7 @@ impl Motor {
             true => error,
             false => error.context(name(&self.input)),
         })?;
-        recorder.as_mut().map_or(Ok(()), Recorder::flush)?;
+        recorder.map_or(Ok(()), Recorder::finish)?;
         Ok(run)
     }
 }
@@ -113,7 +113,7 @@ impl Recorder {
         let columns =
             Sample::COLUMNS.iter().filter(|name| has_temperatures || !name.contains("temperature"));
         Self {
-            writer: Some(RowWriter::new(path)),
+            writer: Some(RowWriter::atomic(path)),
             columns: columns.map(|&name| name.into()).collect(),
             batch: Vec::new(),
         }
@@ -122,6 +122,11 @@ impl Recorder {
     fn push(&mut self, sample: &Sample) -> anyhow::Result<()> {
         self.batch.push(*sample);
         if self.batch.len() == BATCH { self.flush() } else { Ok(()) }
+    }
+
+    fn finish(mut self) -> anyhow::Result<()> {
+        self.flush()?;
+        Ok(self.writer.map_or(Ok(()), RowWriter::finish)?)
     }
 
     fn flush(&mut self) -> anyhow::Result<()> {

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
+
 use super::rows::{RowFormat, csv_header};
 use super::target::{delivered, open_stream};
 use super::{Rows, Target};
@@ -11,13 +13,15 @@ use crate::Result;
 use crate::error::{Outcome, refuse};
 use crate::numpy::write_number_header;
 
-/// An output that grows while others read it. Unlike [`write_rows`](crate::write_rows) it is not
-/// atomic, but after each call it is a complete file.
+/// An output whose rows are not known in advance.
 pub struct RowWriter {
     path: PathBuf,
     /// Opened with the first rows, so that a run without any leaves an older file alone.
     sink: Option<Sink>,
     count: usize,
+    is_atomic: bool,
+    /// What an atomic writer fills, until it takes the file's place.
+    draft: Option<AtomicWriteFile>,
 }
 
 enum Sink {
@@ -26,9 +30,21 @@ enum Sink {
 }
 
 impl RowWriter {
-    /// A writer to a `.csv` or `.npy` file, or to a device or pipe.
+    /// A writer to a `.csv` or `.npy` file, or to a device or pipe. Others may read the file as it grows: after
+    /// each call it is complete.
     pub fn new(path: &Path) -> Self {
-        Self { path: path.into(), sink: None, count: 0 }
+        Self { path: path.into(), sink: None, count: 0, is_atomic: false, draft: None }
+    }
+
+    /// The same, but an older file stays as it is until [`finish`](Self::finish).
+    pub fn atomic(path: &Path) -> Self {
+        Self { is_atomic: true, ..Self::new(path) }
+    }
+
+    /// Puts an atomic writer's rows in the file's place.
+    pub fn finish(self) -> Result<()> {
+        let committed = delivered(self.draft.map_or(Ok(()), AtomicWriteFile::commit));
+        committed.map(drop).map_err(|problem| problem.in_file(&self.path))
     }
 
     /// Appends and flushes rows, which have the same columns each time. Returns whether anyone is
@@ -44,7 +60,10 @@ impl RowWriter {
         }
         let sink = match &mut self.sink {
             Some(sink) => sink,
-            unopened => unopened.insert(Sink::open(&self.path)?),
+            unopened => unopened.insert(Sink::open(&self.path, |file| match self.is_atomic {
+                true => self.draft.insert(AtomicWriteFile::open(file)?).as_file().try_clone(),
+                false => File::create(file),
+            })?),
         };
         let written = sink.append(rows, self.count);
         self.count += rows.count;
@@ -53,12 +72,12 @@ impl RowWriter {
 }
 
 impl Sink {
-    fn open(path: &Path) -> Outcome<Self> {
+    fn open(path: &Path, create: impl FnOnce(PathBuf) -> io::Result<File>) -> Outcome<Self> {
         let target = Target::of(path)?;
         Ok(match (RowFormat::of(path, &target)?, target) {
-            (RowFormat::Csv, Target::File(file)) => Self::Csv(Box::new(File::create(file)?)),
+            (RowFormat::Csv, Target::File(file)) => Self::Csv(Box::new(create(file)?)),
             (RowFormat::Csv, Target::Stream(path)) => Self::Csv(open_stream(&path)?),
-            (RowFormat::Npy, Target::File(file)) => Self::Npy(File::create(file)?),
+            (RowFormat::Npy, Target::File(file)) => Self::Npy(create(file)?),
             (RowFormat::Npy, Target::Stream(_)) => {
                 refuse!("an array starts with its length, so it cannot grow in a pipe; use CSV")
             }

@@ -179,3 +179,20 @@ fn a_growing_output_is_complete_after_each_write() {
         }
     }
 }
+
+#[test]
+fn an_atomic_output_replaces_the_older_file_only_when_it_is_finished() {
+    let (scratch, columns) = (Scratch::new(), strings(&["a"]));
+    let path = scratch.path("rows.csv");
+    std::fs::write(&path, "older").unwrap();
+    let started = || {
+        let mut writer = RowWriter::atomic(&path);
+        let fill = |_, out: &mut [f64]| out[0] = 0.5;
+        writer.write(&Rows { count: 1, columns: &columns, fill: &fill, names: &[] }).unwrap();
+        writer
+    };
+    drop(started());
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "older");
+    started().finish().unwrap();
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "a\n0.5\n");
+}
