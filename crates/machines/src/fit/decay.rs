@@ -1,0 +1,73 @@
+//! The current of a locked motor as it warms, in a form that suits a search.
+//!
+//! The simulator brings temperatures up to date at ticks that follow the time constants, so its
+//! result is not a smooth function of them. Here the steps depend on the record alone.
+
+use std::ops::Range;
+
+use super::Record;
+use crate::{Machine, Thermal};
+
+/// The fewest steps in a record.
+const STEPS: f64 = 2000.0;
+
+/// A locked machine, with its thermal data.
+pub(super) struct Decay {
+    pub resistance: f64,
+    pub brush_drop: f64,
+    pub thermal: Thermal,
+    /// Those of winding and housing, s.
+    pub time_constants: [f64; 2],
+}
+
+impl Decay {
+    /// With the shaft held and the current settled, K and L play no part.
+    pub fn machine(&self) -> Machine {
+        let [winding_time_constant, housing_time_constant] = self.time_constants.map(Some);
+        let thermal =
+            Some(Thermal { winding_time_constant, housing_time_constant, ..self.thermal });
+        Machine {
+            brush_drop: self.brush_drop,
+            thermal,
+            ..Machine::permanent_magnet(self.resistance, 1.0)
+        }
+    }
+
+    /// The current at these `rows`, by Euler's implicit method and one Richardson extrapolation.
+    pub fn currents(&self, record: Record<'_>, rows: Range<usize>) -> Vec<f64> {
+        let longest = (record.time[rows.end - 1] - record.time[0]) / STEPS;
+        let mut warming = [0.0; 2];
+        let mut currents = vec![self.current(record.voltage[0], warming)];
+        for row in 1..rows.end {
+            let (voltage, interval) = (record.voltage[row - 1], record.interval(row - 1));
+            let steps = (interval / longest).ceil();
+            let after = |start, share: f64| self.after(start, voltage, share * interval / steps);
+            for _ in 0..steps as usize {
+                let (whole, halves) = (after(warming, 1.0), after(after(warming, 0.5), 0.5));
+                warming = [0, 1].map(|node| (2.0 * halves[node] - whole[node]).max(0.0));
+            }
+            currents.push(self.current(record.voltage[row], warming));
+        }
+        currents.split_off(rows.start)
+    }
+
+    fn resistance(&self, [winding, _]: [f64; 2]) -> f64 {
+        self.resistance * self.thermal.resistance_factor(self.thermal.ambient_temperature + winding)
+    }
+
+    fn current(&self, voltage: f64, warming: [f64; 2]) -> f64 {
+        (voltage.abs() - self.brush_drop).max(0.0).copysign(voltage) / self.resistance(warming)
+    }
+
+    /// How far winding and housing are above the air after one step.
+    fn after(&self, warming @ [winding, housing]: [f64; 2], voltage: f64, step: f64) -> [f64; 2] {
+        let Thermal { winding_to_housing: inner, housing_to_ambient: outer, .. } = self.thermal;
+        let [fast, slow] = self.time_constants.map(|time_constant| step / time_constant);
+        let loss = voltage * self.current(voltage, warming);
+        // The winding's new temperature is `own` and a `share` of the housing's.
+        let (own, share) = ((winding + fast * inner * loss) / (1.0 + fast), fast / (1.0 + fast));
+        let coupling = slow * outer / inner;
+        let housing = (housing + coupling * own) / (1.0 + slow + coupling * (1.0 - share));
+        [own + share * housing, housing]
+    }
+}
