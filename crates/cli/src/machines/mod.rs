@@ -2,6 +2,8 @@
 
 mod magnet;
 mod motor;
+mod recording;
+mod signals;
 
 use std::path::Path;
 
@@ -16,6 +18,8 @@ use crate::input::{Input, Layout};
 pub enum Command {
     /// Find a DC motor's curves, transients and heating from its datasheet or its drawing
     Motor(motor::Motor),
+    /// Fit a DC motor's constants to a record of its voltage, current and speed
+    MotorFit(Box<recording::Recording>),
     /// Find a permanent magnet's gap field and its margin against demagnetisation
     Magnet(magnet::Magnet),
 }
@@ -24,6 +28,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Motor(command) => command.run(),
+            Self::MotorFit(command) => command.run(),
             Self::Magnet(command) => command.run(),
         }
     }

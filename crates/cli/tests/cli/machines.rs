@@ -1,5 +1,7 @@
 //! The commands for motors and magnets.
 
+mod recording;
+
 use crate::manual::run_page;
 use crate::{Folder, assert_close, numbers};
 
