@@ -2,6 +2,7 @@
 
 mod estimation;
 mod fits;
+mod machines;
 mod matrices;
 mod tensors;
 mod topics;
@@ -32,6 +33,7 @@ pub fn run(data: &Data) -> anyhow::Result<()> {
     matrices::run(data, &program, &python, &mut checks)?;
     tensors::run(data, &program, &python, &mut checks)?;
     estimation::run(data, &program, &mut checks)?;
+    machines::run(data, &mut checks)?;
     println!("validate: {} passed, {} failed", checks.passed, checks.failed);
     anyhow::ensure!(checks.failed == 0, "validation failed");
     Ok(())
