@@ -39,6 +39,15 @@ pub(crate) fn crossing(
     outside
 }
 
+/// Where `f`, which falls from `low` to `high`, crosses zero. If it does not, the end beyond which it would.
+pub(crate) fn falling_root(f: impl Fn(f64) -> f64, low: f64, high: f64) -> f64 {
+    match (f(low) > 0.0, f(high) < 0.0) {
+        (false, _) => low,
+        (_, false) => high,
+        _ => crossing(f, low, high, f64::MIN_POSITIVE),
+    }
+}
+
 /// The first place past zero where `f` stops being positive, if there is one before `end`. The
 /// search starts at `start` and goes outwards by the factor `growth`.
 pub(crate) fn first_crossing(

@@ -5,8 +5,8 @@
 //! its cells and the gap in series.
 
 use super::annulus::{Annulus, Strip};
-use super::root::falling_root;
 use super::{DemagnetizationCurve, Exposure, MU_0, MagnetLoad, Magnetization, SurfaceMagnets};
+use crate::machine::search::falling_root;
 
 const LAYERS: usize = 8;
 const COLUMNS: usize = 96;

@@ -3,11 +3,11 @@
 use rankwise_core::Result;
 
 use super::air_gap::{dimension, factor};
-use super::root::falling_root;
 use super::{
     Demagnetization, DemagnetizationCurve, Exposure, MU_0, Magnet, MagnetLoad, MagnetPoint,
 };
 use crate::machine::range::{if_given, not_negative, positive};
+use crate::machine::search::falling_root;
 
 /// A magnet in series with a gap, solved by its load line.
 #[derive(Clone, Debug, PartialEq)]

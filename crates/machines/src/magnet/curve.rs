@@ -1,7 +1,7 @@
 //! The demagnetisation curve of a material at one temperature.
 
 use super::MU_0;
-use super::root::falling_root;
+use crate::machine::search::falling_root;
 
 /// The share of the remanence that is lost for good at the knee.
 const KNEE_LOSS: f64 = 0.02;

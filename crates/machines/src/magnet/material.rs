@@ -3,8 +3,8 @@
 use rankwise_core::{Error, Result};
 
 use super::DemagnetizationCurve;
-use super::root::falling_root;
 use crate::machine::range::{finite, if_given, positive, require};
+use crate::machine::search::falling_root;
 
 /// The temperature at which a material's figures are given, °C.
 const REFERENCE: f64 = 20.0;

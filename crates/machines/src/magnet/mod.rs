@@ -11,7 +11,6 @@ mod grades;
 mod material;
 mod piece;
 pub(crate) mod plot;
-mod root;
 mod surface;
 
 pub use air_gap::{AirGap, Slots};
