@@ -64,11 +64,13 @@ impl Function {
         {
             curvature = Curvature::Unknown;
         }
-        for effort in [Effort::Rewriting, Effort::Analysis] {
-            if curvature == Curvature::Unknown {
-                prover.restart(effort);
-                curvature = prover.curvature(self.expr());
-            }
+        if curvature == Curvature::Unknown {
+            prover.restart(Effort::Rewriting);
+            curvature = prover.sharing(2, |prover| prover.curvature(self.expr()));
+        }
+        if curvature == Curvature::Unknown {
+            prover.use_derivatives();
+            curvature = prover.curvature(self.expr());
         }
         let verdict = match curvature {
             Curvature::Affine => Verdict::Affine,

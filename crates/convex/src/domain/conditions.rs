@@ -60,7 +60,14 @@ impl fmt::Display for Condition {
 fn needs(expr: &Expr, report: &mut dyn FnMut(Need)) {
     match expr.kind() {
         Kind::Apply(atom, arguments) => {
-            atom.domain(arguments).into_iter().map(Need::Holds).for_each(report)
+            for constraint in atom.domain(arguments) {
+                match (constraint.slack().kind(), constraint.relation()) {
+                    (Kind::Apply(atom, inner), Relation::Above) if atom.name() == "abs" => {
+                        nonzero(&inner[0], report)
+                    }
+                    _ => report(Need::Holds(constraint)),
+                }
+            }
         }
         Kind::Quotient([_, divisor]) => nonzero(divisor, report),
         Kind::Power([base, exponent]) => match Exponent::all(exponent, Interval::ALL).as_deref() {

@@ -12,7 +12,7 @@ use super::{Effort, Prover, as_power};
 use crate::{Curvature, Expr, Kind, Monotonicity, Shape, analysis};
 
 /// A part gets at most one in so many of the budget, so that its failure leaves enough for the whole.
-const PART_SHARE: usize = 4;
+const PART_SHARE: usize = 2;
 
 impl Prover<'_, '_> {
     /// The fact of an expression with all that derivatives add, for at most one part in so many of the budget.
@@ -41,6 +41,12 @@ impl Prover<'_, '_> {
         if !self.budget.spend(TERM_COST) {
             return fact;
         }
+        if let Some(groups) = self.independent_groups(expr) {
+            let settle = if fact.is_decided() { Self::explore } else { Self::settle };
+            return self
+                .settle_all(expr, &groups, settle)
+                .map_or(fact, |found| merged(fact, found));
+        }
         if let Some(found) = self.sharing(2, |prover| prover.as_new_atom(expr)) {
             fact = merged(fact, found);
             if found.is_decided() {
@@ -66,7 +72,17 @@ impl Prover<'_, '_> {
     /// A part, deepened only if its curvature is open.
     fn settle(&mut self, part: &Expr) -> Fact {
         let fact = self.fact(part);
-        if fact.is_decided() { fact } else { self.deepen(part, 2) }
+        if fact.is_decided() { fact } else { self.deepen(part, PART_SHARE) }
+    }
+
+    /// A part, deepened if its curvature or its sign is open.
+    fn explore(&mut self, part: &Expr) -> Fact {
+        let fact = self.fact(part);
+        if fact.is_decided() && is_signed(fact.range) {
+            fact
+        } else {
+            self.deepen(part, PART_SHARE)
+        }
     }
 
     /// The fact of an expression after its operands or groups of terms are deepened.
@@ -84,17 +100,14 @@ impl Prover<'_, '_> {
             }
             _ => {
                 for operand in expr.operands() {
-                    let known = self.fact(operand);
-                    if !known.is_decided() || !is_signed(known.range) {
-                        self.deepen(operand, PART_SHARE / 2);
-                    }
+                    self.explore(operand);
                 }
             }
         }
         let mut found = self.compose(expr);
         self.means.remove(expr);
         if fact.is_decided() {
-            let grouped = self.by_groups(expr, |prover, group| prover.deepen(group, PART_SHARE));
+            let grouped = self.by_groups(expr, Self::explore);
             found = grouped.map_or(found, |grouped| merged(found, grouped));
         } else if !found.is_decided() {
             found = self

@@ -1,7 +1,5 @@
 //! The terms of a sum in groups, each of which is settled by itself.
 
-use std::hash::Hash;
-
 use rustc_hash::FxHashMap;
 
 use super::algebra::TERM_COST;
@@ -30,24 +28,25 @@ const KINKED: [&str; 12] = [
 type Labels = Vec<Option<usize>>;
 
 impl Prover<'_, '_> {
-    /// The fact of a sum from those that `settle` gives of its groups, for the first way to group it that works.
-    ///
-    /// Terms that share no variable are always apart. Those that do are tried one variable at a time, then with the
-    /// quadratic ones together, the polynomial ones, and the smooth ones.
+    /// The terms of a sum in groups that share no variable, if there are several. No other grouping can say more.
+    pub(super) fn independent_groups(&mut self, expr: &Expr) -> Option<Vec<Expr>> {
+        let Kind::Sum(terms) = expr.kind() else { return None };
+        self.budget.spend(TERM_COST * terms.len()).then_some(())?;
+        let mut links = Links::new(self.domain.variables);
+        let firsts = Vec::from_iter(terms.iter().map(|term| links.join(term)));
+        let connected = Labels::from_iter(firsts.into_iter().map(|it| Some(links.root(it?))));
+        grouped(terms, &connected)
+    }
+
+    /// The fact of a sum from those that `settle` gives of its groups, for the first way to group it that works: by
+    /// their one variable, with the quadratic terms together, with the polynomial ones, or with the smooth ones.
     pub(super) fn by_groups(
         &mut self,
         expr: &Expr,
         settle: fn(&mut Self, &Expr) -> Fact,
     ) -> Option<Fact> {
         let Kind::Sum(terms) = expr.kind() else { return None };
-        self.budget.spend(TERM_COST * terms.len()).then_some(())?;
-        let mut links = Links::new(self.domain.variables);
-        let firsts = Vec::from_iter(terms.iter().map(|term| links.join(term)));
-        let connected = Labels::from_iter(firsts.into_iter().map(|it| Some(links.root(it?))));
-        let groups = grouped(terms, &connected);
-        if groups.iter().filter(|group| !group.is_constant()).count() > 1 {
-            return (groups.len() < terms.len()).then(|| self.settle_all(expr, &groups, settle))?;
-        }
+        self.budget.spend(4 * TERM_COST * terms.len()).then_some(())?;
         let along =
             |trend| if let Trend::Along(coordinate, _) = trend { Some(coordinate) } else { None };
         let degrees = Vec::from_iter(terms.iter().map(|term| self.degree(term)));
@@ -61,12 +60,12 @@ impl Prover<'_, '_> {
             up_to(usize::MAX),
             terms.iter().map(smooth).collect(),
         ];
-        ways.iter().find_map(|labels| {
-            let groups = grouped(terms, labels);
-            let varying = groups.iter().filter(|group| !group.is_constant()).count();
-            (varying > 1 && groups.len() < terms.len())
-                .then(|| self.settle_all(expr, &groups, settle))?
-        })
+        ways.iter().enumerate().filter(|(at, labels)| !ways[..*at].contains(labels)).find_map(
+            |(_, labels)| {
+                let groups = grouped(terms, labels).filter(|groups| groups.len() < terms.len())?;
+                self.settle_all(expr, &groups, settle)
+            },
+        )
     }
 
     /// Whether all that it has seen is affine but for kinks, which a closer look may find to lie outside the domain.
@@ -79,7 +78,8 @@ impl Prover<'_, '_> {
         })
     }
 
-    fn settle_all(
+    /// The fact of a sum of these groups, if `settle` finds a curvature that they share.
+    pub(super) fn settle_all(
         &mut self,
         expr: &Expr,
         groups: &[Expr],
@@ -132,8 +132,8 @@ fn is_kinked(expr: &Expr) -> bool {
     applied(expr).is_some_and(|(name, _)| KINKED.contains(&name))
 }
 
-/// The sum of each group of terms, in the order of their first ones.
-fn grouped<L: Copy + Eq + Hash>(terms: &[Expr], labels: &[Option<L>]) -> Vec<Expr> {
+/// The sum of each group of terms, in the order of their first ones, if more than one varies.
+fn grouped(terms: &[Expr], labels: &Labels) -> Option<Vec<Expr>> {
     let (mut groups, mut places) = (Vec::<Vec<Expr>>::new(), FxHashMap::default());
     for (term, label) in terms.iter().zip(labels) {
         let place =
@@ -143,7 +143,8 @@ fn grouped<L: Copy + Eq + Hash>(terms: &[Expr], labels: &[Option<L>]) -> Vec<Exp
         }
         groups[place].push(term.clone());
     }
-    groups.into_iter().map(|terms| terms.into_iter().sum()).collect()
+    let sums = Vec::<Expr>::from_iter(groups.into_iter().map(|terms| terms.into_iter().sum()));
+    (sums.iter().filter(|sum| !sum.is_constant()).count() > 1).then_some(sums)
 }
 
 /// The sets of coordinates that terms link, as a union-find forest.

@@ -24,15 +24,19 @@ impl<'v> Prover<'_, 'v> {
         if self.effort == Effort::Analysis && range.low <= 0.0 {
             range = self.deepen(slack, 4).range;
         }
-        range.meet(allowed) == range
-            && (constraint.relation() != Relation::Above || self.is_nonzero(slack))
+        let holds = range.meet(allowed) == range
+            || self.effort > Effort::Rules
+                && constraint.relation() != Relation::Equal
+                && self.follows(slack, ONE, false);
+        holds && (constraint.relation() != Relation::Above || self.is_nonzero(slack))
     }
 
-    /// Whether the range of a constraint shows that it holds nowhere in the domain.
+    /// Whether it is proved that a constraint holds nowhere in the domain.
     pub fn excludes(&mut self, constraint: &Constraint) -> bool {
         let range = self.range(constraint.slack());
         constraint.allowed().is_some_and(|allowed| range.meet(allowed).is_empty())
             || constraint.relation() == Relation::Above && range.high <= 0.0
+            || self.effort > Effort::Rules && self.contradicts(constraint)
     }
 
     /// Whether it is proved that the part of the domain that meets a constraint is convex.

@@ -98,6 +98,11 @@ impl<'a, 'v> Prover<'a, 'v> {
         self.effort = effort;
     }
 
+    /// Goes on to use derivatives, and keeps what rewriting found.
+    pub fn use_derivatives(&mut self) {
+        self.effort = Effort::Analysis;
+    }
+
     /// The curvature of each entry of an expression that is defined on all of the domain.
     pub fn curvature(&mut self, expr: &Expr) -> Curvature {
         if self.domain.is_convex() { self.best(expr).curvature } else { Curvature::Unknown }

@@ -2,22 +2,28 @@
 
 use std::borrow::Cow;
 
-use super::algebra::Brackets;
+use super::Prover;
+use super::algebra::{Brackets, TERM_COST};
 use super::fact::Fact;
 use super::polynomial::{Number, Term};
 use super::proof::Reason;
-use super::{Prover, as_power};
+use super::rewrite::MOST_NESTED;
 use crate::domain::Domain;
 use crate::{Curvature, Expr, Function, Interval, Kind, Shape};
 
 /// The budget for setting up the proof for g.
 const SETUP_COST: usize = 500;
 
+/// The most new variables.
+const MOST_RATIOS: usize = 64;
+
 /// A change of variables to ratios of affine expressions to one scale.
 struct Projection {
     scale: Expr,
     /// Each new variable, and the numerator of the ratio that it stands for.
     ratios: Vec<(Expr, Expr)>,
+    /// Whether the expression has such a ratio as it is written.
+    is_explicit: bool,
 }
 
 impl Prover<'_, '_> {
@@ -32,7 +38,7 @@ impl Prover<'_, '_> {
             let is_scale = known.curvature == Curvature::Affine && known.range.low >= 0.0;
             let rest = self.bases.product(&Term(coefficient, monomial.only(|it| it != base)));
             let is_usable = is_scale && scale.shape() == Shape::SCALAR && !scale.is_constant();
-            (is_usable && has_divisor(&rest) && self.is_nonzero(&scale)).then_some(())?;
+            (is_usable && self.is_nonzero(&scale)).then_some(())?;
             let (curvature, reason) = self.in_ratios(&rest, scale)?;
             Some(Fact { curvature, line: self.state(expr, curvature, reason, []), ..fact })
         })
@@ -40,11 +46,12 @@ impl Prover<'_, '_> {
 
     /// The curvature of an expression as a function of ratios to `scale`.
     fn in_ratios(&mut self, expr: &Expr, scale: Expr) -> Option<(Curvature, Reason)> {
-        (self.nesting < super::rewrite::MOST_NESTED && self.budget.spend(SETUP_COST))
-            .then_some(())?;
-        let mut projection = Projection { scale, ratios: Vec::new() };
-        let function = Function::new(self.project(expr, &mut projection)?).ok()?;
-        let (variables, Projection { scale, ratios }) = (function.variables(), projection);
+        (self.nesting < MOST_NESTED).then_some(())?;
+        let mut projection = Projection { scale, ratios: Vec::new(), is_explicit: false };
+        let projected = self.project(expr, &mut projection)?;
+        (projection.is_explicit && self.budget.spend(SETUP_COST)).then_some(())?;
+        let function = Function::new(projected).ok()?;
+        let (variables, Projection { scale, ratios, .. }) = (function.variables(), projection);
         let mut region = vec![Interval::ALL; variables.dimension()];
         let mut meanings = Vec::new();
         for (variable, (_, top)) in variables.list().iter().filter_map(|variable| {
@@ -75,6 +82,7 @@ impl Prover<'_, '_> {
         if expr.is_constant() {
             return Some(expr.clone());
         }
+        self.budget.spend(TERM_COST).then_some(())?;
         let scale = projection.scale.clone();
         if self.fact(expr).curvature == Curvature::Affine {
             return Some(
@@ -88,6 +96,7 @@ impl Prover<'_, '_> {
                 if self.fact(&top).curvature == Curvature::Affine
                     && (!is_inverse || self.is_nonzero(expr))
                 {
+                    projection.is_explicit = true;
                     let ratio = projection.ratio(top, expr.shape())?;
                     return Some(if is_inverse { 1.0 / ratio } else { ratio });
                 }
@@ -107,16 +116,9 @@ impl Projection {
         if let Some(known) = self.ratios.iter().find(|it| it.1 == top && it.0.shape() == shape) {
             return Some(known.0.clone());
         }
-        (shape.columns == 1 && self.ratios.len() < 64).then_some(())?;
+        (shape.columns == 1 && self.ratios.len() < MOST_RATIOS).then_some(())?;
         let variable = Expr::vector(&format!("u{}", self.ratios.len() + 1), shape.rows);
         self.ratios.push((variable.clone(), top));
         Some(variable)
     }
-}
-
-fn has_divisor(expr: &Expr) -> bool {
-    Expr::parts([expr]).into_iter().any(|part| match part.kind() {
-        Kind::Quotient([_, divisor]) => !divisor.is_constant(),
-        _ => as_power(part).is_some_and(|power| power.1 < Number::ZERO),
-    })
 }

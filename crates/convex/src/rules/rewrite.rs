@@ -16,6 +16,9 @@ use crate::{
 /// The most rewritings within one another.
 pub(super) const MOST_NESTED: usize = 6;
 
+/// A part with fewer operands than this gets one in so many of the budget, so that no small part uses it up.
+const PART_SHARE: usize = 64;
+
 /// The most arguments of a maximum or minimum that are compared with each other.
 const MOST_COMPARED: usize = 8;
 
@@ -58,7 +61,9 @@ impl<'a, 'v> Prover<'a, 'v> {
         {
             fact = found;
         } else if !fact.is_decided() && self.budget.spend(TERM_COST) {
-            fact = self.decide(expr, fact).unwrap_or(fact);
+            let is_long = expr.operands().len() > PART_SHARE;
+            let share = if is_long || self.nesting > 0 { 1 } else { PART_SHARE };
+            fact = self.sharing(share, |prover| prover.decide(expr, fact)).unwrap_or(fact);
         } else if matches!(expr.kind(), Kind::Sum(_)) && !is_signed(fact.range) {
             let squares = self.rewritten(expr, Self::with_squares_completed, |prover, other| {
                 Some(prover.range(&other))
@@ -70,6 +75,9 @@ impl<'a, 'v> Prover<'a, 'v> {
     }
 
     fn decide(&mut self, expr: &Expr, mut fact: Fact) -> Option<Fact> {
+        if let Some(groups) = self.independent_groups(expr) {
+            return self.settle_all(expr, &groups, Self::fact);
+        }
         if let Some(found) = self.by_quarter_turns(expr).or_else(|| self.by_means(expr, fact)) {
             return Some(found);
         }

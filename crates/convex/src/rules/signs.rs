@@ -132,7 +132,12 @@ impl Prover<'_, '_> {
     /// The range of a sum, on one side of zero if the constraints show that.
     pub(super) fn signed_range(&mut self, expr: &Expr, range: Interval) -> Interval {
         let is_open = !is_signed(range) && expr.operands().len() <= NEIGHBOURHOOD;
-        match is_open && !self.domain.constraints.is_empty() {
+        let has_atom = |term: &Expr| {
+            applied(term).is_some() || term.operands().iter().any(|it| applied(it).is_some())
+        };
+        match is_open
+            && (!self.domain.constraints.is_empty() || expr.operands().iter().any(has_atom))
+        {
             true if self.follows(expr, ONE, false) => range.meet(Interval::NONNEGATIVE),
             true if self.follows(expr, -ONE, false) => range.meet(-Interval::NONNEGATIVE),
             _ => range,
@@ -176,6 +181,13 @@ impl Prover<'_, '_> {
         let (mut taken, mut next) = (FxHashSet::default(), 0);
         while let Some(row) = rows.get(next) {
             let new = Vec::from_iter(row.unknowns().filter(|it| !unknowns.contains(it)).cloned());
+            for base in new.iter().filter_map(Monomial::as_base) {
+                for constraint in inequalities(&self.bases.get(base)) {
+                    if rows.len() <= NEIGHBOURHOOD {
+                        rows.extend(self.rows(&constraint));
+                    }
+                }
+            }
             for place in new.iter().filter_map(|it| self.assumed.occurrences.get(it)).flatten() {
                 if rows.len() > NEIGHBOURHOOD {
                     break;
@@ -202,5 +214,21 @@ impl Prover<'_, '_> {
             }
         }
         contradict(rows, &mut self.budget)
+    }
+}
+
+/// Linear bounds on an atom that hold wherever it is defined.
+fn inequalities(expr: &Expr) -> Vec<Constraint> {
+    match applied(expr).filter(|(_, list)| list.len() <= NEIGHBOURHOOD) {
+        Some(("max" | "maximum" | "pos" | "logistic" | "log_sum_exp", list)) => {
+            list.iter().map(|x| expr.at_least(x)).collect()
+        }
+        Some(("min" | "minimum", list)) => list.iter().map(|x| expr.at_most(x)).collect(),
+        Some(("abs" | "norm1" | "norm2" | "norm_inf", list)) => {
+            list.iter().flat_map(|x| [expr.at_least(x), expr.at_least(-x)]).collect()
+        }
+        Some(("exp", [x])) => vec![expr.at_least(x + 1.0)],
+        Some(("log", [x])) => vec![expr.at_most(x - 1.0)],
+        _ => Vec::new(),
     }
 }
