@@ -3,11 +3,13 @@
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
+use super::norms::by_order;
+use super::reduction::listed;
 use super::registry::Build::{Any, One, Three, Two, Vector};
-use super::registry::{Table, count_entries, folded, numbers, wrong_count};
+use super::registry::{Table, folded, numbers, stacked, wrong_count};
 use super::term::pairwise;
 use super::{
-    abs, geo_mean, inv_pos, log, max, min, named, neg, norm1, norm2, pnorm, pos, sign, sqrt, sum,
+    abs, geo_mean, inv_pos, log, max, min, neg, norm1, norm2, pnorm, pos, sign, sqrt, sum,
     sum_largest, sum_squares,
 };
 use crate::number::meant;
@@ -24,31 +26,14 @@ pub(super) const NAMED: &Table = &[
     ("ptp", Vector(ptp)),
     ("var", Vector(var)),
     ("std", Vector(std)),
-    ("cvar", Any(|all| with_parameter("cvar", &all, cvar))),
-    (
-        "diff",
-        Any(|all| match &all[..] {
-            [x, k] if x.shape() != Shape::SCALAR => match numbers(&folded(k.clone())) {
-                &[k] if k >= 0.0 && k.fract() == 0.0 => diff(x, k as usize),
-                _ => Expr::invalid(&format!("diff needs a whole number as its order, not {k:?}")),
-            },
-            _ => with_parameter("diff", &[all, vec![1.0.into()]].concat(), |x, _| diff(x, 1)),
-        }),
-    ),
+    ("cvar", Any(cvar_of_list)),
+    ("diff", Any(diff_of_list)),
     ("tv", Vector(tv)),
     ("length", Vector(length)),
     ("log_barrier", Vector(log_barrier)),
     ("least_squares", Three(least_squares)),
     ("dist_ratio", Three(dist_ratio)),
-    (
-        "mixed_norm",
-        Three(|x, p, q| {
-            let norm = |x: Expr, order: &Expr| named("pnorm", vec![x, order.clone()]);
-            let rows = (0..x.shape().rows)
-                .filter_map(|row| norm(block(&x, [row, 0], [1, x.shape().columns]), &p));
-            norm(Expr::stack(rows), &q).unwrap_or(x)
-        }),
-    ),
+    ("mixed_norm", Three(mixed_norm)),
     ("vdot", Two(vdot)),
     ("scalar_product", Two(vdot)),
     ("multiply", Two(|x, y| x * y)),
@@ -57,16 +42,24 @@ pub(super) const NAMED: &Table = &[
     ("diff_pos", Two(|x, y| x - y)),
 ];
 
-/// An atom of an array or a list of scalars, and one more argument.
-fn with_parameter(name: &str, arguments: &[Expr], atom: fn(Expr, Expr) -> Expr) -> Expr {
-    let built = match arguments {
-        [x, parameter] => Ok(atom(x.clone(), parameter.clone())),
-        [] | [_] => Err(wrong_count("at least two arguments", arguments)),
-        [list @ .., parameter] => {
-            count_entries(list).map(|_| atom(Expr::stack(list), parameter.clone()))
-        }
+fn cvar_of_list(arguments: Vec<Expr>) -> Expr {
+    let built = match &arguments[..] {
+        [] | [_] => Err(wrong_count("at least two arguments", &arguments)),
+        [list @ .., beta] => stacked(list).map(|x| cvar(x, beta)),
     };
-    built.unwrap_or_else(|cause| Expr::invalid(&format!("{name} {cause}")))
+    built.unwrap_or_else(|cause| Expr::invalid(&format!("cvar {cause}")))
+}
+
+/// An order may follow an array, but not a list of scalars.
+fn diff_of_list(arguments: Vec<Expr>) -> Expr {
+    let built = match &arguments[..] {
+        [x, order] if x.shape() != Shape::SCALAR => match numbers(&folded(order.clone())) {
+            &[order] if order >= 0.0 && order.fract() == 0.0 => Ok(diff(x, order as usize)),
+            _ => Err(format!("needs a whole number as its order, not {order:?}")),
+        },
+        list => stacked(list).map(|x| diff(x, 1)),
+    };
+    built.unwrap_or_else(|cause| Expr::invalid(&format!("diff {cause}")))
 }
 
 /// An expression in x and the number of its entries.
@@ -111,7 +104,7 @@ pub fn harmonic_mean(x: impl Into<Expr>) -> Expr {
 pub fn prod(x: impl Into<Expr>) -> Expr {
     let x = x.into();
     let entry = |at: usize| x.entry(at / x.shape().columns, at % x.shape().columns);
-    match super::reduction::listed(std::slice::from_ref(&x)) {
+    match listed(std::slice::from_ref(&x)) {
         Some(list) => pairwise(list, |a, b| a * b),
         None => pairwise(&Vec::from_iter((0..x.shape().size()).map(entry)), |a, b| a * b),
     }
@@ -180,6 +173,14 @@ pub fn tv(x: impl Into<Expr>) -> Expr {
             cells.map(|(i, j)| norm2(Expr::stack([across.entry(i, j), down.entry(i, j)]))).sum()
         }
     }
+}
+
+/// The q-norm of the p-norms of the rows.
+pub fn mixed_norm(x: impl Into<Expr>, p: impl Into<Expr>, q: impl Into<Expr>) -> Expr {
+    let (x, p) = (x.into(), p.into());
+    let row = |at: usize| block(&x, [at, 0], [1, x.shape().columns]);
+    let norms = (0..x.shape().rows).map(|at| by_order(vec![row(at), p.clone()], false));
+    by_order(vec![Expr::stack(norms), q.into()], false)
 }
 
 /// The place, from 1, of the last entry that is not zero.

@@ -15,20 +15,20 @@ use crate::graph::{Entries, Graph, Id};
 use crate::{Argument, Array, Atom, Epigraph, Expr, Rule, Shape};
 
 pub(super) const NAMED: &Table = &[
-    ("max", Build::Any(|x| extreme(x, Arc::new(&MAX), Arc::new(Maximum)))),
-    ("min", Build::Any(|x| extreme(x, Arc::new(MIN), Arc::new(MINIMUM)))),
+    ("max", Build::Any(|x| extreme(x, Arc::new(&MAX), "maximum"))),
+    ("min", Build::Any(|x| extreme(x, Arc::new(MIN), "minimum"))),
     ("maximum", Build::Any(|x| Expr::apply(Arc::new(Maximum), x))),
     ("minimum", Build::Any(|x| Expr::apply(Arc::new(MINIMUM), x))),
 ];
 
 /// The greatest entry.
 pub fn max(x: impl Into<Expr>) -> Expr {
-    MAX.of(vec![x.into()])
+    extreme(vec![x.into()], Arc::new(&MAX), "maximum")
 }
 
 /// The least entry.
 pub fn min(x: impl Into<Expr>) -> Expr {
-    Expr::apply(Arc::new(MIN), vec![x.into()])
+    extreme(vec![x.into()], Arc::new(MIN), "minimum")
 }
 
 /// The greater of two, entry by entry.
@@ -42,14 +42,13 @@ pub fn minimum(x: impl Into<Expr>, y: impl Into<Expr>) -> Expr {
 }
 
 /// Several arrays could mean either atom, so they are refused with the name of the other.
-fn extreme(arguments: Vec<Expr>, atom: Arc<dyn Atom>, entrywise: Arc<dyn Atom>) -> Expr {
-    match atom.shape(&arguments) {
-        Ok(_) => Expr::apply(atom, listed(&arguments).map(<[_]>::to_vec).unwrap_or(arguments)),
-        Err(cause) => Expr::invalid(&format!(
-            "{} {cause}; {} compares entry by entry",
-            atom.name(),
-            entrywise.name()
-        )),
+fn extreme(arguments: Vec<Expr>, atom: Arc<dyn Atom>, entrywise: &str) -> Expr {
+    match (atom.shape(&arguments), listed(&arguments).unwrap_or(&arguments)) {
+        (Ok(_), [only]) if only.shape() == Shape::SCALAR => only.clone(),
+        (Ok(_), list) => Expr::apply(atom, list.to_vec()),
+        (Err(cause), _) => {
+            Expr::invalid(&format!("{} {cause}; {entrywise} compares entry by entry", atom.name()))
+        }
     }
 }
 

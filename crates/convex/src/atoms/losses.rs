@@ -43,6 +43,11 @@ pub fn kl_div(x: impl Into<Expr>, y: impl Into<Expr>) -> Expr {
     Expr::apply(Arc::new(Divergence { is_centred: true }), vec![x.into(), y.into()])
 }
 
+/// The parameter, unless it leaves the domain empty.
+fn positive(parameter: &Array) -> Option<&Array> {
+    parameter.values().iter().all(|&entry| entry > 0.0).then_some(parameter)
+}
+
 struct Huber;
 
 impl Atom for Huber {
@@ -97,9 +102,9 @@ impl Atom for Huber {
 
     fn prox(&self, point: &Array, step: f64, parameters: &[Array]) -> Option<Array> {
         let reach = 2.0 * step * parameters[0].values()[0];
-        each_with(point, parameters.get(1).unwrap_or(&1.0.into()), |v, t| {
+        each_with(point, positive(parameters.get(1).unwrap_or(&1.0.into()))?, |v, t| {
             let shrunk = v * (t / (t + 2.0 * step));
-            shrunk.clamp(v - reach, v + reach)
+            shrunk.max(v - reach).min(v + reach)
         })
     }
 
@@ -179,7 +184,7 @@ impl Atom for Divergence {
     }
 
     fn prox(&self, point: &Array, step: f64, parameters: &[Array]) -> Option<Array> {
-        each_with(point, &parameters[0], |v, y| {
+        each_with(point, positive(&parameters[0])?, |v, y| {
             step * omega(v / step - self.offset() + libm::log(y / step))
         })
     }

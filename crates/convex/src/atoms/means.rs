@@ -19,7 +19,7 @@ use crate::number::meant;
 use crate::{Argument, Atom, Cone, Epigraph, Expr, Interval, Rule, Shape};
 
 /// The weights of a geometric mean are whole numbers whose sum is about this at most.
-const WEIGHT_TOTAL: f64 = (1u64 << 40) as f64;
+const WEIGHT_TOTAL: f64 = (1 << 30) as f64;
 
 pub(super) const NAMED: &Table = &[
     ("sum", Build::Any(|x| if let [x] = &x[..] { sum(x) } else { SUM.of(x) })),
@@ -46,7 +46,7 @@ pub fn cumsum(x: impl Into<Expr>) -> Expr {
     Expr::apply(Arc::new(RunningSum), vec![x.into()])
 }
 
-/// ln Σ eˣ, which does not overflow.
+/// ln Σ eˣ. It does not overflow, and its error is that of rounding the entry of greatest size.
 pub fn log_sum_exp(x: impl Into<Expr>) -> Expr {
     LOG_SUM_EXP.of(vec![x.into()])
 }
@@ -58,14 +58,14 @@ pub fn geo_mean(x: impl Into<Expr>) -> Expr {
 
 /// Π x^w for x ≥ 0, with the constant `weights` scaled to sum to one. An entry without weight is left out.
 ///
-/// Weights that are not in simple proportion are rounded to multiples of 2⁻⁴⁰.
+/// Weights that are not in simple proportion are rounded to multiples of 2⁻³⁰.
 pub fn weighted_geo_mean(x: impl Into<Expr>, weights: impl Into<Expr>) -> Expr {
     let (x, weights) = (x.into(), folded(weights.into()));
     let (given, count) = (numbers(&weights), x.shape().size());
     let total: f64 = given.iter().sum();
     if given.len() != count || given.iter().any(|&w| w < 0.0) || !total.is_normal() {
         return Expr::invalid(&format!(
-            "geo_mean needs {count} constant weights, not negative nor all zero, not {weights:?}"
+            "geo_mean needs {count} constant weights from 0 up with a positive sum, not {weights:?}"
         ));
     }
     let common = given.iter().try_fold(BigRational::from_integer(1.into()), |scale, &w| {
@@ -128,8 +128,8 @@ static WEIGHTED_GEO_MEAN: Reduction = GEOMETRIC;
 const GEOMETRIC: Reduction = Reduction {
     name: "weighted_geo_mean",
     parameter: Some(|weights, count| {
-        let is_whole = |w: &&f64| w.fract() == 0.0 && (1.0..=WEIGHT_TOTAL).contains(*w);
-        match numbers(weights).iter().filter(is_whole).count() == count {
+        let is_whole = |w: &f64| w.fract() == 0.0 && (1.0..=WEIGHT_TOTAL).contains(w);
+        match numbers(weights).len() == count && numbers(weights).iter().all(is_whole) {
             true => Ok(()),
             false => Err(format!("needs {count} constant weights, not {weights:?}")),
         }

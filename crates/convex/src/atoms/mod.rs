@@ -1,4 +1,53 @@
 //! The built-in atoms, under CVXPY's names and with its conventions.
+//!
+//! A function of a vector takes any array. Through [`named`], and so in text, it also takes a list of scalars, followed
+//! by its parameter if it has one: `max(x, y)`, `pnorm(x, y, 3)`.
+//!
+//! # Adding an atom
+//!
+//! An [`Atom`](crate::Atom) needs a name, a shape, a formula and a rule. Its value, derivatives and interval enclosure
+//! come from the formula. Proofs rest on the rule, so it must be true.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use rankwise_convex::graph::{Entries, Graph, Id, Unary};
+//! use rankwise_convex::{Argument, Atom, Curvature, Expr, Interval, Monotonicity, Parser, Rule, Shape, Verdict};
+//!
+//! /// ln(1 + eˣ)², entry by entry.
+//! struct SmoothHinge;
+//!
+//! impl Atom for SmoothHinge {
+//!     fn name(&self) -> &str {
+//!         "smooth_hinge"
+//!     }
+//!
+//!     fn shape(&self, arguments: &[Expr]) -> Result<Shape, String> {
+//!         if let [x] = arguments { Ok(x.shape()) } else { Err("takes one argument".into()) }
+//!     }
+//!
+//!     fn formula(&self, graph: &mut Graph, arguments: &[Entries]) -> Vec<Id> {
+//!         let entry = |&x: &Id| {
+//!             let hinge = graph.unary(Unary::Softplus, x);
+//!             graph.power(hinge, 2.into())
+//!         };
+//!         arguments[0].ids.iter().map(entry).collect()
+//!     }
+//!
+//!     fn rule(&self, _: &[Argument<'_>]) -> Rule {
+//!         let monotonicity = vec![Monotonicity::Rising];
+//!         Rule { curvature: Curvature::Convex, monotonicity, range: Interval::NONNEGATIVE }
+//!     }
+//! }
+//!
+//! let mut parser = Parser::default();
+//! parser.atom(Arc::new(SmoothHinge));
+//! let function = parser.function("smooth_hinge(x^2 - 1)", "")?;
+//! assert_eq!(function.check()?.verdict, Verdict::Convex);
+//! let slope = function.gradient(&parser.point("x = 1")?)?["x"].values()[0];
+//! assert!((slope - 4f64.ln()).abs() < 1e-15);
+//! # Ok::<(), rankwise_core::Error>(())
+//! ```
 
 mod cones;
 mod definite;

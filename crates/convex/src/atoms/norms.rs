@@ -1,7 +1,7 @@
 //! Norms, and the concave functions that share their formula.
 
 use num_rational::Rational64;
-use num_traits::ToPrimitive;
+use num_traits::{Signed, ToPrimitive};
 
 use super::cones::{above_all, require_length, require_rows};
 use super::elementary::{above_hinge, hinged};
@@ -14,9 +14,13 @@ use super::term::{Term, pairwise};
 use super::{abs, max, named, sum};
 use crate::Curvature::{Affine, Concave, Convex};
 use crate::Monotonicity::Rising;
+use crate::graph::Primitive;
 use crate::graph::Unary::{Abs, Nonnegative, Positive};
 use crate::number::exponent;
 use crate::{Cone, Curvature, Expr, Interval, Kind, Shape};
+
+/// Beyond this order the powers of ordinary numbers overflow, so the entries are scaled first.
+const PLAIN_ORDER: i64 = 16;
 
 pub(super) const NAMED: &Table = &[
     ("norm1", Build::Any(|x| of_list(&NORM1, x))),
@@ -31,7 +35,7 @@ pub fn norm1(x: impl Into<Expr>) -> Expr {
     NORM1.of(vec![x.into()])
 }
 
-/// The root of the sum of the entries' squares.
+/// The root of the sum of the entries' squares, which overflow above 10¹⁵⁴.
 pub fn norm2(x: impl Into<Expr>) -> Expr {
     NORM2.of(vec![x.into()])
 }
@@ -61,7 +65,7 @@ fn of_list(norm: &'static Reduction, entries: Vec<Expr>) -> Expr {
 }
 
 /// The last of several arguments is the order if it is a constant or one of the words `inf`, `fro` and `nuc`.
-fn by_order(mut arguments: Vec<Expr>, is_induced: bool) -> Expr {
+pub(super) fn by_order(mut arguments: Vec<Expr>, is_induced: bool) -> Expr {
     let is_word = |it: &Expr| matches!(it.kind(), Kind::Variable(name) if ["inf", "fro", "nuc"].contains(&&**name));
     let has_several = arguments.len() > 1;
     let given = arguments.pop_if(|last| has_several && (last.is_constant() || is_word(last)));
@@ -153,7 +157,12 @@ static PNORM: Reduction = Reduction {
             _ if p < 1.into() => Some(Nonnegative),
             _ => (!(p / 2).is_integer()).then_some(Abs),
         };
-        Term::sum(x.iter().map(|&x| base.map_or(x, |base| x.then(base)).pow(p))).pow(p.recip())
+        let sizes = Vec::from_iter(x.iter().map(|&x| base.map_or(x, |base| x.then(base))));
+        if p.abs() <= PLAIN_ORDER.into() {
+            return Term::sum(sizes.iter().map(|size| size.pow(p))).pow(p.recip());
+        }
+        let scale = Term::opaque(Scale { is_least: p.is_negative() }, x);
+        scale * Term::sum(sizes.iter().map(|&size| (size / scale).pow(p))).pow(p.recip())
     },
     rule: |x, p| {
         let p = order(numbers(p[0].expr)[0]);
@@ -212,5 +221,33 @@ fn pnorm_prox(v: &[f64], t: f64, p: f64) -> Vec<f64> {
         true if r == least => vec![0.0; v.len()],
         true => v.iter().map(|&v| (r * unit(r, v)).copysign(v)).collect(),
         false => v.iter().map(|&v| r * unit(r, v)).collect(),
+    }
+}
+
+/// The size of the entry that dominates a norm, or 1 if that is zero. The norm is the same at any scale, so this counts
+/// as a constant in derivatives.
+struct Scale {
+    is_least: bool,
+}
+
+impl Primitive for Scale {
+    fn value(&self, x: &[f64]) -> f64 {
+        let size =
+            x.iter().map(|x| x.abs()).reduce(if self.is_least { f64::min } else { f64::max });
+        size.filter(|&size| size > 0.0).unwrap_or(1.0)
+    }
+
+    fn gradient(&self, x: &[f64]) -> Vec<f64> {
+        vec![0.0; x.len()]
+    }
+
+    fn hessian_times(&self, x: &[f64], _: &[f64]) -> Option<Vec<f64>> {
+        Some(self.gradient(x))
+    }
+
+    fn enclose(&self, x: &[Interval]) -> Option<Interval> {
+        let join = |a: Interval, b: Interval| if self.is_least { -(-a).max(-b) } else { a.max(b) };
+        let size = x.iter().map(|x| x.abs()).reduce(join)?;
+        Some(if size.low > 0.0 { size } else { size.hull(Interval::point(1.0)) })
     }
 }

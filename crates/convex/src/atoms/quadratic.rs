@@ -97,7 +97,7 @@ static QUAD_OVER_LIN: Reduction = Reduction {
         rule
     },
     domain: |_, y| vec![y[0].above(0.0)],
-    prox: |v, t, y| (SUM_SQUARES.prox)(v, t / y[0], &[]),
+    prox: |v, t, y| (SUM_SQUARES.prox)(v, t / y[0], &[]).filter(|_| y[0] > 0.0),
     conjugate: |dual, y| Some((&y[0] * sum_squares(dual) / 4.0, vec![])),
     epigraph: |problem, x, y| Some(above_squares(problem, vector(x), y[0].expr)),
 };

@@ -46,16 +46,14 @@ pub fn named(name: &str, arguments: Vec<Expr>) -> Option<Expr> {
     let refuse = |cause: String| Expr::invalid(&format!("{name} {cause}"));
     let count = |wanted: &str| refuse(wrong_count(wanted, &arguments));
     Some(match (build, &arguments[..]) {
-        (Build::One(build) | Build::Vector(build), [x]) => build(x.clone()),
+        (Build::One(build), [x]) => build(x.clone()),
         (Build::Two(build), [x, y]) => build(x.clone(), y.clone()),
         (Build::Three(build), [x, y, z]) => build(x.clone(), y.clone(), z.clone()),
         (Build::One(_), _) => count("one argument"),
         (Build::Two(_), _) => count("two arguments"),
         (Build::Three(_), _) => count("three arguments"),
         (_, []) => count("at least one argument"),
-        (Build::Vector(build), list) => {
-            count_entries(list).map_or_else(refuse, |_| build(Expr::stack(list)))
-        }
+        (Build::Vector(build), list) => stacked(list).map_or_else(refuse, build),
         (Build::Any(build), _) => build(arguments),
     })
 }
@@ -79,6 +77,11 @@ pub(super) fn count_entries(list: &[Expr]) -> Result<usize, String> {
             array.shape()
         )),
     }
+}
+
+/// One array as it is, or a list of scalars as a vector.
+pub(super) fn stacked(list: &[Expr]) -> Result<Expr, String> {
+    count_entries(list).map(|_| if let [array] = list { array.clone() } else { Expr::stack(list) })
 }
 
 /// A parameter with its arithmetic done, if it is constant.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::cones::above_all;
-use super::entrywise::zero_within;
+use super::entrywise::{sloping, zero_within};
 use super::extremes::Mirrored;
 use super::reduction::{Reduction, everywhere, hull, rule_of, vector};
-use super::registry::{Build, Table, folded, numbers};
+use super::registry::{Build, Table, count_entries, folded, numbers};
 use super::sum;
 use super::term::Term;
 use crate::Curvature::{Affine, Convex};
@@ -15,7 +15,7 @@ use crate::{Argument, Epigraph, Expr, Interval, Rule, Shape};
 
 pub(super) const NAMED: &Table = &[
     ("sum_largest", Build::Any(|x| SUM_LARGEST.of(with_last_folded(x)))),
-    ("sum_smallest", Build::Any(|x| Expr::apply(Arc::new(SUM_SMALLEST), with_last_folded(x)))),
+    ("sum_smallest", Build::Any(smallest)),
     ("dotsort", Build::Any(|x| DOTSORT.of(with_last_folded(x)))),
 ];
 
@@ -26,7 +26,7 @@ pub fn sum_largest(x: impl Into<Expr>, k: impl Into<Expr>) -> Expr {
 
 /// The sum of the `k` smallest entries. A fraction in `k` takes that part of the next one.
 pub fn sum_smallest(x: impl Into<Expr>, k: impl Into<Expr>) -> Expr {
-    Expr::apply(Arc::new(SUM_SMALLEST), vec![x.into(), folded(k.into())])
+    smallest(vec![x.into(), k.into()])
 }
 
 /// The inner product of the sorted entries with the sorted `weights`, which are padded with zeros.
@@ -34,7 +34,18 @@ pub fn dotsort(x: impl Into<Expr>, weights: impl Into<Expr>) -> Expr {
     DOTSORT.of(vec![x.into(), folded(weights.into())])
 }
 
-pub(super) fn with_last_folded(mut arguments: Vec<Expr>) -> Vec<Expr> {
+/// The sum of all entries is affine, which would leave it unclear whether its conjugate is that of its negative.
+fn smallest(arguments: Vec<Expr>) -> Expr {
+    let expr = Expr::apply(Arc::new(SUM_SMALLEST), with_last_folded(arguments));
+    match expr.operands() {
+        [x @ .., k] if count_entries(x).is_ok_and(|n| numbers(k)[0] >= n as f64) => {
+            x.iter().map(sum).sum()
+        }
+        _ => expr,
+    }
+}
+
+fn with_last_folded(mut arguments: Vec<Expr>) -> Vec<Expr> {
     let last = arguments.pop().map(folded);
     arguments.extend(last);
     arguments
@@ -148,7 +159,7 @@ impl Sorted {
         let signs = Interval::new(self.weights[self.weights.len() - 1], self.weights[0]);
         let curvature = if signs.low == signs.high { Affine } else { Convex };
         let range = self.weigh(std::iter::repeat(hull(x)));
-        rule_of(curvature, x, |_| super::entrywise::sloping(signs), range)
+        rule_of(curvature, x, |_| sloping(signs), range)
     }
 
     fn weigh(&self, ranked: impl Iterator<Item = Interval>) -> Interval {

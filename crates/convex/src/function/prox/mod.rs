@@ -1,6 +1,7 @@
 //! Proximal operators of functions that are made of atoms with one.
 
 mod forms;
+mod quadratic;
 mod split;
 mod weights;
 
@@ -13,6 +14,9 @@ use super::Function;
 use crate::atoms::shrink_along;
 use crate::{Array, Atom, Expr, Interval, Shape};
 use forms::Line;
+
+/// Steps and curvatures that differ by less than this part differ only by rounding.
+const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 /// The proximal operator of a convex function, ready to be applied at many points and steps.
 ///

@@ -3,28 +3,24 @@
 use std::sync::Arc;
 
 use rankwise_core::{Error, Result};
-use rankwise_linalg::{Mat, symmetric_eigen};
 use rustc_hash::FxHashMap;
 
 use super::forms::{Form, Forms, Line};
 use super::weights::passed_down;
-use super::{Coordinate, Coupled, Proximal, Term, refusal};
-use crate::graph::{Id, Tangents};
+use super::{Coordinate, Proximal, ROUNDING, Term, refusal};
+use crate::graph::Id;
 use crate::{
-    Argument, Array, Atom, Constraint, Curvature, Expr, Function, Interval, Kind, MAX_ENTRIES,
-    Relation, Shape, atoms,
+    Argument, Array, Atom, Constraint, Curvature, Expr, Function, Interval, Kind, Relation, Shape,
+    atoms,
 };
 
-/// Steps and curvatures that differ by less than this part differ only by rounding.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;
-
-struct Splitter<'a> {
-    forms: Forms<'a>,
-    coordinates: Vec<Coordinate>,
-    quadratic: Vec<(f64, Id)>,
+pub(super) struct Splitter<'a> {
+    pub forms: Forms<'a>,
+    pub coordinates: Vec<Coordinate>,
+    pub quadratic: Vec<(f64, Id)>,
     terms: Vec<Term>,
     /// The term in which each coordinate is.
-    owners: Vec<Option<usize>>,
+    pub owners: Vec<Option<usize>>,
 }
 
 pub(super) fn split(function: &Function) -> Result<Proximal> {
@@ -92,10 +88,7 @@ impl Splitter<'_> {
             } else if let Kind::Apply(atom, _) = part.kind() {
                 self.take_atom(part, atom, &weights)?;
             } else {
-                return Err(refusal(
-                    part,
-                    "is no atom of single coordinates that is convex on them",
-                ));
+                return Err(refusal(part, "is not a convex or concave atom of single coordinates"));
             }
         }
         Ok(())
@@ -137,18 +130,23 @@ impl Splitter<'_> {
     fn take_atom(&mut self, part: &Expr, atom: &Arc<dyn Atom>, weights: &[f64]) -> Result<()> {
         let (first, rest) = (&part.operands()[0], &part.operands()[1..]);
         let parameters: Option<Vec<_>> = rest.iter().map(Expr::constant_value).collect();
-        let (Some(lines), Some(parameters)) = (self.lines(first)?, parameters) else {
-            return Err(refusal(
-                part,
-                "needs single coordinates as its first argument, and constants after",
-            ));
+        let mut weighted = Vec::from_iter(weights.iter().copied().enumerate());
+        let (entries, mut inner) = (self.forms.add(part)?, self.forms.add(first)?);
+        if atom.is_entrywise() {
+            weighted.retain(|&(at, _)| self.forms.form(entries[at]) != Form::Constant);
+            inner = weighted.iter().map(|(at, _)| inner[at % inner.len()]).collect();
+        }
+        let lines: Option<Vec<_>> = inner.into_iter().map(|id| self.forms.line(id)).collect();
+        let (Some(lines), Some(parameters)) = (lines, parameters) else {
+            let cause = "needs single coordinates as its first argument, and constants after";
+            return Err(refusal(part, cause));
         };
         let rule = |range: Interval| {
             let fixed = rest.iter().map(|expr| Argument { expr, range: Interval::ALL });
             atom.rule(&Vec::from_iter([Argument { expr: first, range }].into_iter().chain(fixed)))
         };
         let sign = if rule(Interval::ALL).curvature == Curvature::Concave { -1.0 } else { 1.0 };
-        if weights.iter().any(|weight| (sign * weight).is_sign_negative() && *weight != 0.0) {
+        if weights.iter().any(|weight| sign * weight < 0.0 || !weight.is_finite()) {
             return Err(refusal(part, "has a weight of the sign that does not make it convex"));
         }
         let is_bounded = |line: &&Line| self.coordinates[line.coordinate].bounds != Interval::ALL;
@@ -169,14 +167,9 @@ impl Splitter<'_> {
         if weights.iter().all(|&weight| weight == 0.0) && !atom.domain(part.operands()).is_empty() {
             Err(refusal(part, "has no weight, and only restricts the domain"))
         } else if atom.is_entrywise() {
-            weights.iter().enumerate().try_for_each(|(at, &weight)| {
+            weighted.into_iter().zip(lines).try_for_each(|((at, weight), line)| {
                 let own = parameters.iter().map(|it| it.values()[at % it.values().len()].into());
-                self.take_term(term(
-                    weight,
-                    Shape::SCALAR,
-                    vec![lines[at % lines.len()]],
-                    own.collect(),
-                ))
+                self.take_term(term(weight, Shape::SCALAR, vec![line], own.collect()))
             })
         } else if weights.iter().all(|&weight| weight == weights[0]) {
             self.take_term(term(weights[0], first.shape(), lines, parameters))
@@ -206,57 +199,6 @@ impl Splitter<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Gives each coordinate its own part of the quadratic, and returns the rest.
-    fn take_quadratic(&mut self, whole: &Expr) -> Result<Option<Coupled>> {
-        let graph = &mut self.forms.lowered.graph;
-        let root = graph.linear(self.quadratic.drain(..));
-        let slopes = graph
-            .gradient(root, self.coordinates.len())
-            .ok_or_else(|| refusal(whole, "has none"))?;
-        self.forms.update();
-        if !slopes.iter().chain([&root]).all(|&id| self.forms.at_origin(id).is_finite()) {
-            return Err(refusal(whole, "has a constant that is not a finite number"));
-        }
-        let not_convex = || refusal(whole, "has a quadratic part that is not convex");
-        let mut tied = Vec::new();
-        for (at, (own, &id)) in self.coordinates.iter_mut().zip(&slopes).enumerate() {
-            own.slope = self.forms.at_origin(id);
-            match self.forms.form(id) {
-                Form::Constant => {}
-                Form::Line(index, bend) if index == at && bend > 0.0 => own.bend = bend,
-                Form::Line(index, _) if index == at => return Err(not_convex()),
-                _ if own.bounds == Interval::ALL && self.owners[at].is_none() => tied.push(at),
-                _ => {
-                    return Err(refusal(
-                        whole,
-                        "ties together coordinates that have an atom or bounds",
-                    ));
-                }
-            }
-        }
-        let n = match tied.len() {
-            0 => return Ok(None),
-            n if n > MAX_ENTRIES.isqrt() => {
-                return Err(refusal(whole, "ties together too many coordinates"));
-            }
-            n => n,
-        };
-        let (graph, outputs) =
-            (&mut self.forms.lowered.graph, Vec::from_iter(tied.iter().map(|&at| slopes[at])));
-        let unit = |row: usize, coordinate: usize| f64::from(tied[row] == coordinate);
-        let rows =
-            Tangents::new(graph, &outputs).along(graph, &self.forms.origin, &outputs, n, unit);
-        let (rows, mass) =
-            (rows.ok_or_else(not_convex)?, |i: usize| self.coordinates[tied[i]].mass);
-        let scaled = Mat::from_fn(n, n, |i, j| rows[i * n + j] / (mass(i) * mass(j)).sqrt());
-        let mut hessian = symmetric_eigen(scaled.as_ref())?;
-        if hessian.values[n - 1] < -ROUNDING * n as f64 * hessian.values[0] {
-            return Err(not_convex());
-        }
-        hessian.values.iter_mut().for_each(|value| *value = value.max(0.0));
-        Ok(Some(Coupled { coordinates: tied, hessian }))
     }
 }
 
