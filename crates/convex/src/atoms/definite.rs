@@ -1,13 +1,16 @@
 //! Proofs that a matrix of constants is semidefinite.
 
 use num_rational::BigRational;
-use num_traits::{Signed, Zero};
+use num_traits::{One, Signed, Zero};
 
 use crate::number::meant;
 use crate::{Curvature, Interval};
 
 /// The most work of an exact elimination, in products of machine words. It takes a few tenths of a second.
-const EXACT_WORK: u64 = 1 << 22;
+const EXACT_WORK: u64 = 1 << 26;
+
+/// Finding the fraction that a constant stands for takes about as long as so many products.
+const FRACTION_WORK: u64 = 64;
 
 /// The curvature of xᵀPx, for a square matrix given row after row.
 pub(super) fn form_curvature(p: &[f64]) -> Curvature {
@@ -21,7 +24,7 @@ pub(super) fn form_curvature(p: &[f64]) -> Curvature {
         (0..size).all(|i| pair(i, i)[0] > 0.0)
             && (is_dominant(size, &pair)
                 || is_clearly_definite(size, &pair)
-                || eliminates(size, &pair))
+                || eliminates(size, &pair) == Some(true))
     };
     Curvature::new(is_semidefinite(1.0), is_semidefinite(-1.0))
 }
@@ -65,37 +68,42 @@ fn is_clearly_definite(n: usize, pair: Pairs<'_>) -> bool {
     true
 }
 
-/// Whether elimination in exact fractions meets no negative pivot, and only zeros beside a pivot of zero.
-fn eliminates(n: usize, pair: Pairs<'_>) -> bool {
-    let mut work = 0;
-    let mut affords = |entry: &BigRational| {
-        work += (2 + (entry.numer().bits() + entry.denom().bits()) / 64).pow(2);
-        work <= EXACT_WORK
-    };
-    let mut lower = Vec::<Vec<BigRational>>::with_capacity(n);
-    // Each row is reduced when it is reached, so a matrix that fails early costs little.
-    for i in 0..n {
-        let mut row = Vec::with_capacity(i + 1);
-        let mut multipliers = Vec::<(usize, BigRational)>::new();
-        for j in 0..=i {
-            let mut entry =
-                pair(i, j).into_iter().filter(|&p| p != 0.0).map(meant).sum::<BigRational>();
-            let above = if j == i { &row } else { &lower[j] };
-            for (k, multiplier) in multipliers.iter().filter(|(k, _)| !Zero::is_zero(&above[*k])) {
-                entry -= multiplier * &above[*k];
-                if !affords(&entry) {
-                    return false;
-                }
-            }
-            match lower.get(j).map(|earlier| &earlier[j]) {
-                _ if entry.is_zero() => {}
-                Some(pivot) if !pivot.is_zero() => multipliers.push((j, &entry / pivot)),
-                None if entry.is_positive() => {}
-                _ => return false,
-            }
-            row.push(entry);
+/// Whether exact elimination meets no negative pivot, and only zeros beside a pivot of zero, unless that is too much
+/// work.
+fn eliminates(n: usize, pair: Pairs<'_>) -> Option<bool> {
+    let mut left = EXACT_WORK;
+    let mut spend = |work: u64| left.checked_sub(work).map(|rest| left = rest);
+    let product_work = |bits: u64| (8 + bits / 64).pow(2);
+    let mut common = BigRational::one();
+    let mut fractions = Vec::new();
+    for (i, j) in (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+        let entry: BigRational = pair(i, j).into_iter().map(meant).sum();
+        let is_whole = entry.is_integer();
+        spend(product_work(common.numer().bits()) * if is_whole { 1 } else { FRACTION_WORK })?;
+        if !is_whole {
+            common *= (&entry * &common).denom();
         }
-        lower.push(row);
+        fractions.push(entry);
     }
-    true
+    // Bareiss's method keeps whole numbers whole: each division is exact, and no fraction needs reducing.
+    let mut whole = fractions.iter().map(|it| it.numer() * (common.numer() / it.denom()));
+    let mut lower = Vec::from_iter((0..n).map(|i| Vec::from_iter(whole.by_ref().take(i + 1))));
+    let mut previous = BigRational::one().to_integer();
+    for k in 0..n {
+        let column = Vec::from_iter(lower[k..].iter().map(|row| row[k].clone()));
+        let pivot = &column[0];
+        if column.iter().all(Zero::is_zero) {
+            continue;
+        } else if !pivot.is_positive() {
+            return Some(false);
+        }
+        for (row, own) in lower[k..].iter_mut().zip(&column).skip(1) {
+            for (entry, other) in row[k..].iter_mut().zip(&column).skip(1) {
+                spend(product_work(pivot.bits().max(entry.bits())))?;
+                *entry = (&*entry * pivot - own * other) / &previous;
+            }
+        }
+        previous = pivot.clone();
+    }
+    Some(true)
 }

@@ -53,9 +53,8 @@ impl Tangents {
                 )
             };
             self.pass(graph, &values, seed, &mut tangents)?;
-            for lane in 0..used {
-                results.extend(outputs.iter().map(|id| tangents[id.index()][lane]));
-            }
+            let found = Vec::from_iter(outputs.iter().map(|id| tangents[id.index()]));
+            results.extend((0..used).flat_map(|lane| found.iter().map(move |lanes| lanes[lane])));
         }
         Some(results)
     }
@@ -67,7 +66,7 @@ impl Tangents {
         seed: impl Fn(usize) -> Lanes,
         tangents: &mut [Lanes],
     ) -> Option<()> {
-        let mut bends = FxHashMap::<Id, Vec<Lanes>>::default();
+        let mut bends = FxHashMap::<Id, Option<Vec<Lanes>>>::default();
         for (id, partials) in &self.steps {
             let mut total = [0.0; LANES];
             match *graph.op(*id) {
@@ -79,10 +78,9 @@ impl Tangents {
                     }
                 }
                 Op::Partial(node, place) => {
-                    if !bends.contains_key(&node) {
-                        bends.insert(node, bend(graph.op(node), values, tangents)?);
-                    }
-                    total = bends[&node][place];
+                    let known =
+                        bends.entry(node).or_insert_with(|| bend(graph.op(node), values, tangents));
+                    total = known.as_ref()?[place];
                 }
                 _ => {
                     for &(operand, slope) in partials {
