@@ -1,12 +1,73 @@
 //! The commands for convex functions.
 
+mod problem;
+
+use anyhow::Context;
 use clap::Subcommand;
+use rankwise_convex::{Function, Minimize};
+use rankwise_core::Summary;
+
+use problem::Problem;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Prove or refute that a function is convex, find its conjugate, or minimise it
+    #[command(subcommand)]
+    Convex(Task),
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// Prove a function convex or concave, or show by counterexamples that it is neither
+    #[command(after_help = "Examples:
+  rankwise convex check \"sqrt(1 + x^2)\"
+  rankwise convex check \"x^2/y\" --where \"y > 0\"
+
+docs/convex.md lists the functions.")]
+    Check {
+        #[command(flatten)]
+        problem: Problem,
+    },
+    /// Find a function's conjugate, as a formula or at a point
+    Conjugate {
+        /// The point at which to evaluate it, such as "x = 1.5, y = [1, 2]"
+        #[arg(long, value_name = "POINT")]
+        at: Option<String>,
+
+        #[command(flatten)]
+        problem: Problem,
+    },
+    /// Find the least value of a convex function, and where it is
+    #[command(alias = "minimise")]
+    Minimize {
+        /// Accept a local minimum of a function that is not proved convex
+        #[arg(long)]
+        local: bool,
+
+        #[command(flatten)]
+        problem: Problem,
+    },
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
-        match self {}
+        let Self::Convex(task) = self;
+        match task {
+            Task::Check { problem } => problem.answer(|function, _| Ok(check(function)?)),
+            Task::Conjugate { at, problem } => problem.answer(|function, parser| {
+                let point = at.map(|text| parser.point(&text)).transpose().context("--at")?;
+                Ok(function.conjugate()?.summary(function, point.as_ref())?)
+            }),
+            Task::Minimize { local, problem } => problem.answer(|function, _| {
+                let fit = Minimize::new().local(local).solve(function)?;
+                let mut summary = fit.model.summary(function);
+                summary.add_report(&fit.report);
+                Ok(summary)
+            }),
+        }
     }
+}
+
+fn check(function: &Function) -> rankwise_core::Result<Summary> {
+    Ok(function.check()?.summary(function))
 }
