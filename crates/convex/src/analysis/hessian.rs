@@ -90,6 +90,18 @@ impl Algebra {
                 block.entries[j][i] = block.entries[i][j].clone();
             }
         }
+        if size <= MAX_MINOR && self.is_flat_along_rays(&block, cell) {
+            let last = block.variables.pop().map(|x| self.show_symbol(x))?;
+            block.entries.pop();
+            block.entries.iter_mut().for_each(|row| row.truncate(size - 1));
+            let step = Step {
+                claim: format!("the Hessian in the variables other than {last} decides"),
+                reason: format!(
+                    "the Hessian times the point simplifies to zero, so but for affine terms it is a perspective with {last} as its scale"
+                ),
+            };
+            return Some([vec![step], self.prove_block(block, cell, sign)?].concat());
+        }
         let mut names =
             Vec::from_iter(block.variables.iter().take(7).map(|&x| self.show_symbol(x)));
         names.iter_mut().skip(6).for_each(|last| *last = "…".into());
@@ -123,6 +135,21 @@ impl Algebra {
             reason: sign.pick("", "once it is negated, ").to_string() + &reason,
         });
         Some(steps)
+    }
+
+    /// Whether a function is homogeneous of degree one, as Euler's identity for its gradient shows.
+    fn is_flat_along_rays(&mut self, block: &Block, cell: &mut Cell) -> bool {
+        let mut is_zero = |row: &Vec<Poly>| {
+            let mut terms = row.iter().zip(&block.variables);
+            let sum = terms.try_fold(Poly::default(), |sum, (entry, &x)| {
+                Some(sum + entry.shifted(&Monomial::of(x, 1.into()))?)
+            });
+            sum.is_some_and(|sum| {
+                Sign::BOTH.iter().all(|sign| !self.dips(&sign.of(sum.clone()), cell))
+                    && self.vanishes(&sum, cell)
+            })
+        };
+        block.variables.len() > 1 && block.entries.iter().all(&mut is_zero)
     }
 
     /// A formula with its factors out, unless its sign is plainer as it stands.

@@ -104,6 +104,13 @@ impl Algebra {
             for (id, relation) in pending {
                 // Bounds come first, and reading them needs to know nothing.
                 let slack = self.lend(1, |it| it.translate(source, id, cell).ok());
+                let is_implied = |slack: &Poly| {
+                    let attempt = |it: &mut Self| it.prove(slack, cell, Claim::Positive);
+                    pass > 0 && relation == Relation::Above && self.lend(1, attempt).is_some()
+                };
+                if slack.as_ref().is_some_and(is_implied) {
+                    continue;
+                }
                 match slack.filter(|slack| pass > 0 || self.is_affine(slack)) {
                     Some(slack)
                         if relation == Relation::Above || self.is_strict_inside(&slack, cell) =>

@@ -14,7 +14,7 @@ mod sign;
 mod translate;
 
 use crate::domain::Domain;
-use crate::graph::Lowered;
+use crate::graph::{Entries, Lowered};
 use crate::verdict::Budget;
 use crate::{Curvature, Expr, Interval, Kind, Rule, Step, Variables};
 use algebra::{Algebra, Sign};
@@ -49,7 +49,7 @@ pub(crate) fn prove(
             algebra.interior(&lowered.graph, &symbols, &domain.region, &conditions)?;
         let mut all = algebra
             .pieces(&source, root, cell)
-            .filter(|all| all.are_all && !all.pieces.is_empty())?;
+            .filter(|all| all.outside.is_empty() && !all.pieces.is_empty())?;
         let (curvature, found) = algebra.curvature(expr, &mut all)?;
         Some((curvature, [steps, found].concat()))
     })
@@ -73,7 +73,7 @@ pub(crate) fn of_one_variable(
 }
 
 /// The nodes of an expression, unless there are too many to pay for.
-fn lower(expr: &Expr, lowered: &mut Lowered, budget: &mut Budget) -> Option<crate::graph::Entries> {
+fn lower(expr: &Expr, lowered: &mut Lowered, budget: &mut Budget) -> Option<Entries> {
     let work = |part: &Expr| match part.kind() {
         Kind::Constant(array) => array.values().len(),
         Kind::MatrixProduct([left, _]) => 4 * part.shape().size() * left.shape().columns,
@@ -93,7 +93,7 @@ impl Algebra {
                 steps.push(step);
             }
         }
-        steps.push(conclusion(expr, curvature, !all.joints.is_empty()));
+        steps.push(conclusion(expr, curvature, all.pieces.len() > 1));
         Some((curvature, steps))
     }
 }

@@ -27,6 +27,27 @@ impl Curve<'_> {
             self.graph.enclose(&self.graph.needed(&[self.root]), &[range], &mut values);
         (values[self.root.index()], is_defined)
     }
+
+    /// The interior of the set on which it is defined, if that is proved to be an interval.
+    fn domain(&self, all: &Pieces, x: Symbol) -> Option<Span> {
+        let mut spans = Vec::from_iter(all.pieces.iter().map(|piece| piece.cell.span(x)));
+        spans.sort_by(|a, b| a.low.cmp(&b.low));
+        let domain = Span { low: spans.first()?.low.clone(), high: spans.last()?.high.clone() };
+        let is_joined = |pair: &[Span]| {
+            let end = pair[0].high.as_ref().filter(|_| pair[0].high == pair[1].low);
+            end.is_some_and(|end| self.on(enclosure(end)).1)
+        };
+        // The root of x²(x − 1) is defined at zero, though nowhere near it.
+        let has_lone_point = all.outside.iter().map(|cell| cell.span(x)).any(|span| {
+            let mut ends = [span.low, span.high].into_iter();
+            ends.any(|end| {
+                end != domain.low
+                    && end != domain.high
+                    && end.is_some_and(|end| !self.on(enclosure(&end)).0.is_empty())
+            })
+        });
+        (spans.windows(2).all(is_joined) && !has_lone_point).then_some(domain)
+    }
 }
 
 impl Algebra {
@@ -40,21 +61,7 @@ impl Algebra {
         let whole = Some(exact_span(range)).filter(|span| !span.is_empty())?;
         let source = Source { graph: curve.graph, coordinates: vec![x.into()] };
         let mut all = self.pieces(&source, curve.root, Cell::new([(x, whole.clone())]))?;
-        let spans = Vec::from_iter(all.pieces.iter().map(|piece| piece.cell.span(x)));
-        let low = spans.iter().map(|span| &span.low).min()?.clone();
-        let high = spans
-            .iter()
-            .map(|span| span.high.clone())
-            .collect::<Option<Vec<_>>>()
-            .and_then(|ends| ends.into_iter().max());
-        // The domain is an interval if each piece but the first starts where another ends, at a point that is in it.
-        let is_joined = |span: &Span| {
-            span.low == low
-                || spans.iter().any(|other| other.high == span.low)
-                    && span.low.as_ref().is_some_and(|end| curve.on(enclosure(end)).1)
-        };
-        spans.iter().all(is_joined).then_some(())?;
-        let domain = Span { low, high };
+        let domain = curve.domain(&all, x)?;
         let (curvature, mut steps) = self
             .lend(3, |it| it.curvature(curve.expr, &mut all))
             .unwrap_or((Curvature::Unknown, Vec::new()));

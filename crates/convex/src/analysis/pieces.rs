@@ -1,4 +1,4 @@
-//! Functions with kinks, cut along hyperplanes into pieces that are analytic.
+//! Functions with kinks, cut into pieces that are analytic.
 //!
 //! Such a function is convex if each piece is, neighbours agree where they meet, and the slope across does not fall.
 
@@ -23,49 +23,57 @@ pub struct Piece {
     cuts: Vec<Poly>,
 }
 
-/// Where two pieces meet, and agree.
-pub struct Joint {
-    face: Cell,
-    /// The face's equation.
-    place: String,
-    /// How much the slope grows in crossing it.
+/// What a kink needs if it is to be convex: that a formula is not negative on a cell.
+struct Joint {
+    cell: Cell,
     jump: Poly,
+    /// The equation of a flat kink. Then the cell is that face, and the formula is what the slope gains across it.
+    /// At a curved kink the cell is one side, and the formula is by how much its piece lies above the other.
+    face: Option<String>,
 }
 
 /// A function on a cell.
+#[derive(Default)]
 pub struct Pieces {
-    /// Those on which it is defined.
+    /// The parts on which it is defined.
     pub pieces: Vec<Piece>,
-    /// Where they meet.
-    pub joints: Vec<Joint>,
-    /// Whether they fill the cell. The function is undefined on the rest.
-    pub are_all: bool,
+    /// The parts on which it is not.
+    pub outside: Vec<Cell>,
+    joints: Vec<Joint>,
 }
 
 impl Algebra {
     /// Cuts a cell until a node has one formula on each part, and proves that they join up.
     pub fn pieces(&mut self, source: &Source, root: Id, cell: Cell) -> Option<Pieces> {
-        let mut all = Pieces { pieces: Vec::new(), joints: Vec::new(), are_all: true };
-        let (mut pending, mut cuts_left) = (vec![(cell, Vec::<Poly>::new())], MAX_CUTS);
+        let (mut all, mut cuts_left) = (Pieces::default(), MAX_CUTS);
+        let mut pending = vec![(cell, Vec::<Poly>::new())];
         while let Some((mut cell, cuts)) = pending.pop() {
-            let switch = match self.translate(source, root, &mut cell) {
+            let obstacle = match self.translate(source, root, &mut cell) {
                 Ok(formula) => {
                     all.pieces.push(Piece { cell, formula, cuts });
                     continue;
                 }
-                Err(Obstacle::Edge(u))
-                    if self.prove(&-u.clone(), &mut cell, Claim::Positive).is_some() =>
-                {
-                    all.are_all = false;
-                    continue;
-                }
-                Err(Obstacle::Edge(u) | Obstacle::Kink(u)) => u,
-                Err(Obstacle::Other) => return None,
+                Err(obstacle) => obstacle,
             };
-            let cut = self.cut(&switch, &mut cell)?;
-            cuts_left = cuts_left
-                .checked_sub(1)
-                .filter(|_| !cuts.contains(&cut) && !cuts.contains(&-cut.clone()))?;
+            let (Obstacle::Edge(switch) | Obstacle::Kink(switch)) = &obstacle else { return None };
+            let is_edge = matches!(obstacle, Obstacle::Edge(_));
+            if is_edge && self.prove(&-switch.clone(), &mut cell, Claim::Positive).is_some() {
+                all.outside.push(cell);
+                continue;
+            }
+            let is_new = |cut: &Poly| !cuts.contains(cut) && !cuts.contains(&-cut.clone());
+            cuts_left = cuts_left.checked_sub(1)?;
+            let Some(cut) = self.cut(switch, &mut cell).filter(is_new) else {
+                let sides = Sign::BOTH.map(|sign| {
+                    let mut side = cell.part();
+                    self.assume(&sign.of(switch.clone()), &mut side).then_some(())?;
+                    let formula = self.translate(source, root, &mut side).ok()?;
+                    Some(Piece { cell: side, formula, cuts: cuts.clone() })
+                });
+                let [a, b] = sides;
+                self.join_curved([a?, b?], &mut cell, &mut all)?;
+                continue;
+            };
             for sign in Sign::BOTH {
                 let (mut part, cut) = (cell.part(), sign.of(cut.clone()));
                 let is_ruled_out = !cell.facts().is_empty()
@@ -79,7 +87,7 @@ impl Algebra {
         }
         for (place, a) in all.pieces.iter().enumerate() {
             for b in &all.pieces[..place] {
-                self.join(a, b, &mut all.joints)?;
+                self.join_flat(a, b, &mut all.joints)?;
             }
         }
         Some(all)
@@ -94,6 +102,9 @@ impl Algebra {
             match self.variables(&factor)[..] {
                 _ if self.is_affine(&factor) => Some(factor),
                 [x] => Some(Poly::from(x) - self.rational_zero(&factor, x, cell)?.into()),
+                _ if Sign::BOTH.iter().all(|sign| self.dips(&sign.of(factor.clone()), cell)) => {
+                    None
+                }
                 // The square of an affine formula has that as its derivative.
                 _ => self
                     .gradient(&factor)?
@@ -103,24 +114,43 @@ impl Algebra {
         })
     }
 
-    /// Adds the joint of two pieces, unless they are seen not to meet.
-    fn join(&mut self, a: &Piece, b: &Piece, joints: &mut Vec<Joint>) -> Option<()> {
-        let cut = a.cuts.iter().zip(&b.cuts).find(|pair| pair.0 != pair.1)?.0;
+    /// Adds the two sides of a curved kink, if both formulas are analytic across it. The kink is convex if the
+    /// function is the greater of them.
+    fn join_curved(
+        &mut self,
+        mut sides: [Piece; 2],
+        whole: &mut Cell,
+        all: &mut Pieces,
+    ) -> Option<()> {
+        for side in &mut sides {
+            self.substitute(&side.formula, &[], whole)?;
+            self.samples(&mut side.cell).first()?;
+        }
+        for (own, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+            let mut cell = own.cell.part();
+            let lead =
+                self.substitute(&(own.formula.clone() - other.formula.clone()), &[], &mut cell)?;
+            all.joints.push(Joint { cell, jump: lead, face: None });
+        }
+        all.pieces.extend(sides);
+        Some(())
+    }
+
+    /// Adds the joint of two pieces that a hyperplane parts, unless they are seen not to meet.
+    fn join_flat(&mut self, a: &Piece, b: &Piece, joints: &mut Vec<Joint>) -> Option<()> {
+        let Some((cut, _)) = a.cuts.iter().zip(&b.cuts).find(|pair| pair.0 != pair.1) else {
+            return Some(());
+        };
         let (lead, slope) = cut.leading()?;
         let x = lead.powers().first()?.0;
         let on_face = [(x, Poly::from(x) - cut.scaled(&slope.recip()))];
-        let mut face = Cell::new(a.cell.spans().filter(|it| it.0 != x));
-        for (y, span) in b.cell.spans().filter(|it| it.0 != x) {
-            for direction in Sign::BOTH {
-                let wall = span
-                    .start(direction)
-                    .map(|end| direction.of(Poly::from(y) - end.clone().into()));
-                if wall.is_some_and(|wall| !self.assume(&wall, &mut face)) {
-                    return Some(());
-                }
-            }
-        }
-        if !self.carry(&a.cell, &on_face, &mut face) || !self.carry(&b.cell, &on_face, &mut face) {
+        self.spend(100 + 50 * a.cell.spans().len())?;
+        let shared =
+            a.cell.spans().filter(|it| it.0 != x).map(|(y, span)| (y, span.meet(&b.cell.span(y))));
+        let mut face = Cell::new(shared);
+        if face.spans().any(|it| it.1.is_empty())
+            || [a, b].iter().any(|it| !self.carry(&it.cell, &on_face, &mut face))
+        {
             return Some(());
         }
         // Each side is evaluated alone, since a pole that both have would cancel.
@@ -132,34 +162,50 @@ impl Algebra {
         let (first, second) = (first?, second?);
         self.vanishes(&(first.0 - second.0), &mut face).then_some(())?;
         let jump = if slope.is_positive() { first.1 - second.1 } else { second.1 - first.1 };
-        let place = format!("{} = {}", self.show_symbol(x), self.show(&on_face[0].1));
-        joints.push(Joint { jump: self.simplified(&jump, &mut face), face, place });
+        let equation = format!("{} = {}", self.show_symbol(x), self.show(&on_face[0].1));
+        joints.push(Joint {
+            jump: self.simplified(&jump, &mut face),
+            cell: face,
+            face: Some(equation),
+        });
         Some(())
     }
 
     /// Proves that a function is convex if the sign is plus, or else concave.
     pub fn pieces_bend(&mut self, all: &mut Pieces, sign: Sign) -> Option<Vec<Step>> {
         let (mut steps, is_cut) = (Vec::new(), all.pieces.len() > 1);
-        for Joint { face, jump, .. } in &mut all.joints {
-            (!self.dips(&sign.of(jump.clone()), face)).then_some(())?;
+        for Joint { cell, jump, .. } in &mut all.joints {
+            (!self.dips(&sign.of(jump.clone()), cell)).then_some(())?;
         }
         for Piece { cell, formula, .. } in &mut all.pieces {
             if is_cut {
-                let claim =
-                    format!("it is {}{}", self.show(formula), self.show_cell(formula, cell));
+                let claim = format!(
+                    "it is {}{}",
+                    self.show(formula),
+                    self.show_conditions(&Vec::from_iter(cell.spans().map(|it| it.0)), cell)
+                );
                 steps.push(Step { claim, reason: "no kink lies there".into() });
             }
             steps.extend(self.bends(formula, cell, sign)?);
         }
-        for Joint { face, jump, place } in &mut all.joints {
-            steps.extend(self.prove(&sign.of(jump.clone()), face, Claim::Nonnegative)?);
-            steps.push(Step {
-                claim: format!(
-                    "the slope does not {} across {place}{}",
-                    sign.pick("fall", "rise"),
-                    self.show_cell(jump, face)
-                ),
-                reason: format!("the pieces agree there, and it changes by {}", self.show(jump)),
+        for Joint { cell, jump, face } in &mut all.joints {
+            steps.extend(self.prove(&sign.of(jump.clone()), cell, Claim::Nonnegative)?);
+            let (place, jump) = (self.show_cell(jump, cell), self.show(jump));
+            steps.push(match face {
+                Some(face) => Step {
+                    claim: format!(
+                        "the slope does not {} across {face}{place}",
+                        sign.pick("fall", "rise")
+                    ),
+                    reason: format!("the pieces agree there, and it changes by {jump}"),
+                },
+                None => Step {
+                    claim: format!(
+                        "it is the {} of its two formulas{place}",
+                        sign.pick("greater", "lesser")
+                    ),
+                    reason: format!("they differ by {jump}"),
+                },
             });
         }
         Some(steps)

@@ -1,9 +1,11 @@
 //! From a graph's nodes to formulas.
 
+use std::f64::consts::{E, PI};
+
 use rustc_hash::FxHashMap;
 
-use super::algebra::rational::{Rational, cost, half, whole};
-use super::algebra::{Algebra, Cell, Exponent, Kernel, Monomial, Poly};
+use super::algebra::rational::{half, whole};
+use super::algebra::{Algebra, Cell, Exponent, Kernel, Poly, Sign};
 use super::sign::Claim;
 use crate::graph::{Graph, Id, Op, Unary};
 use crate::number::{is_exact, meant};
@@ -67,13 +69,13 @@ impl Algebra {
     ) -> Option<Poly> {
         self.spend(40)?;
         match (op, operands) {
-            (&Op::Constant(value), _) => self.constant(value).map(Poly::from),
+            (&Op::Constant(value), _) => self.constant(value),
             (&Op::Coordinate(index), _) => Some(source.coordinates[index].clone()),
             (Op::Linear(terms), _) => {
                 let mut sum = Poly::default();
                 for (&(weight, _), operand) in terms.iter().zip(operands) {
                     let weight = self.constant(weight)?;
-                    self.accumulate(&mut sum, operand, (&Monomial::default(), &weight))?;
+                    weight.terms().try_for_each(|term| self.accumulate(&mut sum, operand, term))?;
                 }
                 Some(sum)
             }
@@ -92,10 +94,15 @@ impl Algebra {
         }
     }
 
-    fn constant(&mut self, value: f64) -> Option<Rational> {
+    /// The constants nearest to π and e stand for them, so that sin(x) is concave up to `pi` and no further.
+    fn constant(&mut self, value: f64) -> Option<Poly> {
         self.spend(if is_exact(value) { 10 } else { FRACTION_WORK })?;
-        let number = value.is_finite().then(|| meant(value))?;
-        self.spend(cost(&number)).map(|()| number)
+        let sign = if value < 0.0 { Sign::Minus } else { Sign::Plus };
+        match value.abs() {
+            PI => Some(sign.of(self.pi().into())),
+            E => Some(sign.of(self.exp(&1.into())?)),
+            _ => value.is_finite().then(|| meant(value).into()),
+        }
     }
 
     fn magnitude(&mut self, u: &Poly, cell: &mut Cell) -> Option<Poly> {

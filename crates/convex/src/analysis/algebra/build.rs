@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use num_traits::{One, Signed};
+use num_traits::{One, Signed, ToPrimitive};
 
 use super::factor::Factors;
-use super::rational::{Rational, bits, narrow, prime_powers, whole, widen};
+use super::rational::{Rational, bits, half, narrow, prime_powers, whole, widen};
 use super::{Algebra, Cell, Exponent, Kernel, Monomial, Poly, Sign, Symbol};
 use crate::analysis::sign::Claim;
 
@@ -15,7 +15,7 @@ const MAX_BITS: usize = 4096;
 
 impl Algebra {
     /// The symbol π.
-    pub(super) fn pi(&mut self) -> Symbol {
+    pub fn pi(&mut self) -> Symbol {
         self.symbol(Kernel::Pi, Poly::default())
     }
 
@@ -190,12 +190,18 @@ impl Algebra {
             Kernel::Log => return self.log(u, cell),
             _ => {}
         }
-        let (u, half) = (self.open_plain_brackets(u)?, widen(Exponent::new(1, 2)));
+        let (u, half) = (self.open_plain_brackets(u)?, half());
         let is_negative = u.leading().is_some_and(|term| term.1.is_negative());
         let sign = if is_negative { Sign::Minus } else { Sign::Plus };
         let range = self.range(&u, cell);
+        let pi = Monomial::of(self.pi(), 1.into());
+        let right_angles = u.shifted(&pi.inverse())?.scaled(&whole(2)).as_number();
+        let right_angles = right_angles.filter(Rational::is_integer).and_then(|it| it.to_i32());
         Some(match kernel {
-            Kernel::Cos if u.is_zero() => 1.into(),
+            Kernel::Sin | Kernel::Cos if right_angles.is_some() => {
+                let sines = if kernel == Kernel::Sin { [0, 1, 0, -1] } else { [1, 0, -1, 0] };
+                sines[right_angles?.rem_euclid(4) as usize].into()
+            }
             Kernel::NormalCdf if u.is_zero() => half.into(),
             _ if u.is_zero() => u,
             Kernel::Cos => self.symbol(kernel, sign.of(u)).into(),

@@ -72,6 +72,14 @@ impl Span {
         part
     }
 
+    /// The numbers in both.
+    pub fn meet(&self, other: &Self) -> Self {
+        Sign::BOTH.into_iter().fold(self.clone(), |both, direction| match other.start(direction) {
+            Some(end) => both.beyond(end, direction),
+            None => both,
+        })
+    }
+
     /// Whether it holds no number.
     pub fn is_empty(&self) -> bool {
         self.low.as_ref().zip(self.high.as_ref()).is_some_and(|(low, high)| low >= high)
@@ -224,6 +232,16 @@ impl Algebra {
         self.samples(cell).iter_mut().any(|site| self.is_positive_at(&negative, site))
     }
 
+    /// A fact without the positive constants of its leading term, so that e·x − 1 reads as a bound on x.
+    fn solved(&mut self, fact: Poly) -> Poly {
+        let is_constant = |symbol: Symbol| {
+            let symbol = symbol.into();
+            self.variables(&symbol).is_empty() && self.is_positive_at(&symbol, &mut Site::new([]))
+        };
+        let constants = fact.leading().map(|term| term.0.only(is_constant));
+        constants.and_then(|it| fact.shifted(&it.inverse())).unwrap_or(fact)
+    }
+
     /// Cuts a cell down to where a formula is positive, and tells whether any of it may be left. A formula that
     /// cannot be used leaves it as it was.
     pub fn assume(&mut self, fact: &Poly, cell: &mut Cell) -> bool {
@@ -246,7 +264,7 @@ impl Algebra {
             _ => {
                 let range = self.range(&core, cell);
                 if range.low < 0.0 || range.low == 0.0 && !self.is_affine(&core) {
-                    cell.add_fact(core);
+                    cell.add_fact(self.solved(core));
                 }
                 range.high > 0.0
             }

@@ -15,7 +15,12 @@ impl Algebra {
         else {
             return self.sum(p, BRIEF);
         };
-        if p.len() == 1 {
+        if let &[symbol] = &p.symbols()[..]
+            && self.kernel(symbol) == Kernel::Group
+            && *p == symbol.into()
+        {
+            return self.sum(&self.argument(symbol), BRIEF);
+        } else if p.len() == 1 {
             return self.sum(p, BRIEF);
         }
         let is_negative = factors.rest.terms().all(|term| term.1.is_negative());
@@ -31,7 +36,11 @@ impl Algebra {
 
     /// The part of a cell that bears on a formula, to follow a claim: " for 0 < x < 1".
     pub fn show_cell(&self, p: &Poly, cell: &Cell) -> String {
-        let variables = self.variables(p);
+        self.show_conditions(&self.variables(p), cell)
+    }
+
+    /// The same for some variables.
+    pub fn show_conditions(&self, variables: &[Symbol], cell: &Cell) -> String {
         let spans = variables.iter().filter_map(|&variable| {
             let (name, Span { low, high }) = (self.name(variable), cell.span(variable));
             match (low.as_ref().map(number), high.as_ref().map(number)) {
@@ -55,9 +64,7 @@ impl Algebra {
     fn sum(&self, p: &Poly, room: usize) -> String {
         let mut terms = Vec::from_iter(p.terms().rev());
         let first = terms.iter().position(|term| term.1.is_positive()).unwrap_or(0);
-        if terms.len() == 2 {
-            terms.rotate_left(first);
-        }
+        terms[..p.len().min(first + 1)].rotate_right(usize::from(first > 0));
         let mut text = String::new();
         for (monomial, number) in terms {
             text += match (text.is_empty(), number.is_negative()) {

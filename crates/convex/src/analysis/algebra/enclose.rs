@@ -1,11 +1,10 @@
 //! Intervals that hold a formula's values.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::PI;
 
-use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
-use super::rational::{Rational, enclosure, whole, widen};
+use super::rational::{enclosure, widen};
 use super::{Algebra, Kernel, Monomial, Poly, Symbol};
 use crate::Interval;
 use crate::graph::Unary;
@@ -65,41 +64,21 @@ impl Algebra {
         if let Some(&value) = site.values.get(&symbol) {
             return value;
         }
-        let argument = self.argument(symbol);
-        let u = self.enclose(&argument, site);
-        let value = match (self.kernel(symbol), argument.as_number()) {
-            (Kernel::Variable, _) => Interval::ALL,
-            (Kernel::Pi, _) => Interval::computed(PI),
-            (Kernel::Group | Kernel::Exp, _) => u,
-            (Kernel::Log, _) => {
+        let u = self.enclose(&self.argument(symbol), site);
+        let value = match self.kernel(symbol) {
+            Kernel::Variable => Interval::ALL,
+            Kernel::Pi => Interval::around(PI),
+            Kernel::Group | Kernel::Exp => u,
+            Kernel::Log => {
                 site.is_smooth &= u.low > 0.0;
                 u.ln()
             }
-            (Kernel::Sin, Some(angle)) => sine(&angle, 0).meet(Unary::Sin.enclose(u)),
-            (Kernel::Cos, Some(angle)) => sine(&angle, 1).meet(Unary::Cos.enclose(u)),
-            (Kernel::Sin, _) => Unary::Sin.enclose(u),
-            (Kernel::Cos, _) => Unary::Cos.enclose(u),
-            (Kernel::Atan, _) => u.rising(libm::atan, Some(0.0)),
-            (Kernel::NormalCdf, _) => Unary::NormalCdf.enclose(u),
+            Kernel::Sin => Unary::Sin.enclose(u),
+            Kernel::Cos => Unary::Cos.enclose(u),
+            Kernel::Atan => Unary::Atan.enclose(u),
+            Kernel::NormalCdf => Unary::NormalCdf.enclose(u),
         };
         site.values.insert(symbol, value);
         value
-    }
-}
-
-/// The sine of an angle plus so many right angles. Reducing it exactly keeps the sign at an end such as 3.14159….
-fn sine(angle: &Rational, right_angles: i64) -> Interval {
-    let Some(turns) = (enclosure(angle).low / FRAC_PI_2).round().to_i32().map(i64::from) else {
-        return Interval::ALL;
-    };
-    // This convergent is within 1e-34 of π.
-    let pi = whole(2_646_693_125_139_304_345) / whole(842_468_587_426_513_207);
-    let rest = enclosure(&(angle - pi * whole(turns) / whole(2)));
-    let rest = rest + Interval::new(-1e-24, 1e-24);
-    match (turns + right_angles).rem_euclid(4) {
-        0 => Unary::Sin.enclose(rest),
-        1 => Unary::Cos.enclose(rest),
-        2 => -Unary::Sin.enclose(rest),
-        _ => -Unary::Cos.enclose(rest),
     }
 }

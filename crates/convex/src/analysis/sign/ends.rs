@@ -7,7 +7,7 @@ use num_traits::Signed;
 use super::{Claim, Reason};
 use crate::Interval;
 use crate::analysis::algebra::rational::{
-    Rational, enclosure, half, short_below, short_near, whole,
+    Rational, enclosure, half, short_below, short_between, short_near, whole,
 };
 use crate::analysis::algebra::{
     Algebra, Cell, Kernel, Monomial, Poly, Sign, Site, Span, Symbol, number,
@@ -27,6 +27,14 @@ impl Algebra {
             let near = inward.of(Interval::new(end, reach)).meet(span.enclosure());
             near.is_empty() || !claim.holds_from(self.enclose(p, &mut Site::new([(x, near)])).low)
         })?;
+        // An irrational end is a fact, and the formula may be monotone on a part beside it.
+        if self.walls_behind(x, inward, cell).iter().any(|wall| wall.as_number().is_none()) {
+            let Interval { low, high } = span.enclosure();
+            let step = (high - low).min(4.0) / 8.0;
+            let near = inward.pick(low + 3.0 * step, high - 5.0 * step);
+            claim.allows_zero().filter(|()| step > 1e-3)?;
+            return self.prove_halves(p, cell, x, &short_between(near, near + 2.0 * step)?);
+        }
         // The end is treated as far as this point, so that t stays below one half.
         let far = span.start(inward.opposite());
         let point = span.start(inward).map_or(inward.of(whole(-2)), |end| end + inward.of(half()));

@@ -13,9 +13,11 @@ mod sturm;
 mod subdivide;
 mod symmetry;
 
-use num_traits::Signed;
+use std::f64::consts::PI;
 
-use super::algebra::rational::Rational;
+use num_traits::{Signed, ToPrimitive};
+
+use super::algebra::rational::{Rational, half, whole};
 use super::algebra::{Algebra, Cell, Exponent, Kernel, Monomial, Poly, Sign, Symbol, number};
 use crate::Step;
 pub use subdivide::{Finding, boxes};
@@ -42,7 +44,7 @@ impl<T: Into<String>> From<T> for Reason {
 type Method = fn(&mut Algebra, &Poly, &mut Cell, Claim) -> Option<Reason>;
 
 /// The methods in the order of their cost, and the quarters of the work left that each may take.
-const METHODS: [(Method, usize); 17] = [
+const METHODS: [(Method, usize); 18] = [
     (Algebra::by_sturm, 2),
     (Algebra::by_facts, 3),
     (Algebra::by_coefficients, 1),
@@ -52,6 +54,7 @@ const METHODS: [(Method, usize); 17] = [
     (Algebra::by_discriminant, 2),
     (Algebra::by_homogeneity, 3),
     (Algebra::by_few_boxes, 1),
+    (Algebra::by_slanted_wall, 2),
     (Algebra::by_squaring, 2),
     (Algebra::by_monotonicity, 3),
     (Algebra::by_periodicity, 3),
@@ -156,13 +159,14 @@ impl Algebra {
             Kernel::Exp | Kernel::Pi | Kernel::NormalCdf => Some((Sign::Plus, Vec::new())),
             Kernel::Group | Kernel::Atan => algebra.sign(&argument, cell, claim),
             Kernel::Log => algebra.sign(&(argument - 1.into()), cell, claim),
-            kernel => {
+            Kernel::Sin | Kernel::Cos => algebra.sign_of_wave(symbol, cell),
+            Kernel::Variable => {
                 let span = cell.span(symbol);
                 let starts_at_zero = |&sign: &Sign| {
                     span.start(sign).is_some_and(|end| !sign.of(end.clone()).is_negative())
                 };
                 match Sign::BOTH.into_iter().find(starts_at_zero) {
-                    None if kernel == Kernel::Variable && cell.facts().is_empty() => None,
+                    None if cell.facts().is_empty() => None,
                     None => algebra.sign(&symbol.into(), cell, claim),
                     Some(sign) => Some((sign, Vec::new())),
                 }
@@ -171,6 +175,19 @@ impl Algebra {
         cell.signs.insert((symbol, claim), Some(sign));
         cell.lemmas.extend(steps);
         Some(sign)
+    }
+
+    /// The sign of a sine or cosine whose angle stays between two neighbouring zeros.
+    fn sign_of_wave(&mut self, symbol: Symbol, cell: &mut Cell) -> Option<(Sign, Vec<Step>)> {
+        let pi = Poly::from(self.pi());
+        let phase = if self.kernel(symbol) == Kernel::Cos { half() } else { whole(0) };
+        let angle = Poly::clone(&self.argument(symbol)) + pi.scaled(&phase);
+        let site = self.samples(cell).first_mut()?;
+        let turns = (self.enclose(&angle, site).low / PI).floor().to_i32()?;
+        let since = angle - pi.scaled(&whole(turns.into()));
+        let mut steps = self.prove(&since, cell, Claim::Positive)?;
+        steps.extend(self.prove(&(pi - since), cell, Claim::Positive)?);
+        Some((if turns % 2 == 0 { Sign::Plus } else { Sign::Minus }, steps))
     }
 
     /// Proves a claim on a cell that was made for it, with the lemmas that this takes.

@@ -36,7 +36,7 @@ impl Algebra {
     }
 
     /// The formulas in the other variables from which `x` lies in this direction.
-    fn walls_behind(&self, x: Symbol, direction: Sign, cell: &Cell) -> Vec<Poly> {
+    pub(super) fn walls_behind(&self, x: Symbol, direction: Sign, cell: &Cell) -> Vec<Poly> {
         let solved = cell.facts().iter().filter_map(|fact| {
             let mut parts = fact.by_powers(x);
             let slope = parts.remove(&1.into())?.as_number()?;
@@ -46,6 +46,12 @@ impl Algebra {
                 .then(|| rest.scaled(&-slope.recip()))
         });
         solved.chain(cell.span(x).start(direction).cloned().map(Poly::from)).collect()
+    }
+
+    /// Gives a `target` the facts of a cell that do not depend on a variable.
+    pub(super) fn keep_facts_without(&self, x: Symbol, cell: &Cell, target: &mut Cell) {
+        let kept = cell.facts().iter().filter(|fact| !self.variables(fact).contains(&x));
+        kept.for_each(|fact| target.add_fact(fact.clone()));
     }
 
     fn rises_from(
@@ -62,23 +68,30 @@ impl Algebra {
         *direction.pick(&mut span.low, &mut span.high) = wall.as_number();
         let mut face = Cell::new(cell.spans().filter(|it| it.0 != x));
         let mut way = Cell::new(cell.spans().chain([(x, span)]));
-        for fact in cell.facts().iter().filter(|fact| !self.variables(fact).contains(&x)) {
-            face.add_fact(fact.clone());
-            way.add_fact(fact.clone());
-        }
+        self.keep_facts_without(x, cell, &mut face);
+        self.keep_facts_without(x, cell, &mut way);
         let wall = self.substitute(wall, &[], &mut face)?;
         if wall.as_number().is_none() {
             way.add_fact(direction.of(Poly::from(x) - wall.clone()));
         }
         let start = self.substitute(p, &[(x, wall.clone())], &mut face)?;
-        let starts_above =
-            claim == Claim::Positive && self.prove(&start, &mut face, claim).is_some();
-        let [first, second] =
-            if starts_above { [claim, Claim::Nonnegative] } else { [Claim::Nonnegative, claim] };
-        let mut steps = self.prove_apart(&start, face, first)?;
         let same = self.substitute(p, &[], &mut way)?;
         let slope = self.derivative(&same, x)?;
-        steps.extend(self.prove_apart(&direction.of(slope.clone()), way, second)?);
+        let slope = self.simplified(&slope, &mut way);
+        let rise = direction.of(slope.clone());
+        // In one variable, an analytic slope that is positive somewhere is zero only at lone points.
+        let is_strict = self.variables(p) == [x]
+            && way.facts().is_empty()
+            && self.samples(&mut way).iter_mut().any(|site| self.is_positive_at(&rise, site));
+        let [first, second] = match claim {
+            Claim::Positive if is_strict => [Claim::Nonnegative; 2],
+            Claim::Positive if self.prove(&start, &mut face, claim).is_some() => {
+                [claim, Claim::Nonnegative]
+            }
+            _ => [Claim::Nonnegative, claim],
+        };
+        let mut steps = self.prove_apart(&start, face, first)?;
+        steps.extend(self.prove_apart(&rise, way, second)?);
         let [wall, start, slope] = [wall, start, slope].map(|it| self.show(&it));
         let (name, side) = (self.show_symbol(x), direction.pick("negative", "positive"));
         let text =

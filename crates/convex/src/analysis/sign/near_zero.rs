@@ -88,11 +88,13 @@ impl Algebra {
         Some(divisors.iter().enumerate().filter(is_new).map(|it| it.1.clone()).collect())
     }
 
-    /// A monomial without the sines and cosines that oscillate on a site.
+    /// A monomial without the bounded factors that oscillate on a site.
     fn steady_part(&mut self, monomial: &Monomial, site: &mut Site) -> Monomial {
         monomial.only(|symbol| {
-            !matches!(self.kernel(symbol), Kernel::Sin | Kernel::Cos)
-                || self.enclose(&self.argument(symbol), site).abs().high.is_finite()
+            self.nested_symbols(&symbol.into()).into_iter().all(|inner| {
+                !matches!(self.kernel(inner), Kernel::Sin | Kernel::Cos)
+                    || self.enclose(&self.argument(inner), site).abs().high.is_finite()
+            }) || self.enclose(&symbol.into(), site).abs().high.is_infinite()
         })
     }
 
@@ -174,6 +176,7 @@ impl Algebra {
         let reaches = HALVINGS[..8].iter().map(|&count| &full * half().pow(count));
         let mut parts = reaches.map(|reach| cell.beyond(t, &reach, Sign::Minus));
         let part = parts.find_map(|mut part| (!self.dips(&slope, &mut part)).then_some(part))?;
+        let slope = self.simplified(&slope, cell);
         let (reach, steps) = (part.span(t).high?, self.prove_apart(&slope, part, claim)?);
         let text =
             format!("it tends to 0 at 0, and its slope {} is never negative", self.show(&slope));

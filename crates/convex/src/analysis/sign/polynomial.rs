@@ -29,14 +29,10 @@ impl Algebra {
     pub(super) fn on_orthant(&mut self, p: &Poly, cell: &Cell) -> Option<(Poly, Vec<Symbol>)> {
         let (mut moved, mut bounded) = (self.is_polynomial(p).then(|| p.clone())?, Vec::new());
         for x in p.symbols() {
-            let (t, one) = (Poly::from(x), Poly::from(1));
-            let (top, bottom) = match cell.span(x) {
-                Span { low: Some(low), high: Some(high) } => {
-                    (t.scaled(&high) + low.into(), t + one)
-                }
-                Span { low: Some(low), .. } => (t + low.into(), one),
-                Span { high: Some(high), .. } => (Poly::from(high) - t, one),
-                _ => continue,
+            let Span { low, high } = cell.span(x);
+            let Some((top, bottom)) = from_walls(x, low.map(Poly::from), high.map(Poly::from))
+            else {
+                continue;
             };
             moved = self.compose(&moved, x, &top, &bottom)?;
             bounded.push(x);
@@ -74,10 +70,10 @@ impl Algebra {
                 product =
                     self.multiply(&product, &multiplier).filter(|it| it.len() <= POLYA_TERMS)?;
                 if is_done(&product) {
-                    let multiplier = self.show(&multiplier);
-                    return Some(
-                        format!("{text} after multiplying by ({multiplier})^{power}").into(),
+                    let text = format!(
+                        "{text} once it is multiplied by Pólya's factor to the power {power}"
                     );
+                    return Some(text.into());
                 }
             }
             None
@@ -198,5 +194,15 @@ impl Algebra {
         }
         let proofs = all.iter().map(|p| self.lend(3, |it| it.prove(p, cell, Claim::Nonnegative)));
         Some(proofs.collect::<Option<Vec<_>>>()?.concat())
+    }
+}
+
+/// A fraction that runs between two walls, or away from the one that there is, as `t` runs from zero to infinity.
+pub(super) fn from_walls(t: Symbol, low: Option<Poly>, high: Option<Poly>) -> Option<(Poly, Poly)> {
+    let (once, t, one) = (Monomial::of(t, 1.into()), Poly::from(t), Poly::from(1));
+    match (low, high) {
+        (Some(low), Some(high)) => Some((high.shifted(&once)? + low, t + one)),
+        (Some(low), None) => Some((t + low, one)),
+        (None, high) => Some((high? - t, one)),
     }
 }

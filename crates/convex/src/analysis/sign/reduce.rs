@@ -2,9 +2,10 @@
 
 use num_traits::Zero;
 
+use super::polynomial::from_walls;
 use super::{Claim, Reason};
 use crate::analysis::algebra::rational::{short_below, whole};
-use crate::analysis::algebra::{Algebra, Cell, Kernel, Monomial, Poly};
+use crate::analysis::algebra::{Algebra, Cell, Kernel, Monomial, Poly, Sign, Span};
 
 /// The highest root that is removed by taking powers.
 const MAX_ROOT: i64 = 4;
@@ -49,6 +50,35 @@ impl Algebra {
             let [fact, quotient, remainder] = [fact, quotient, remainder].map(|it| self.show(&it));
             Some(Reason(format!("it is ({quotient})*({fact}) + ({remainder})"), steps))
         })
+    }
+
+    /// Measures a variable of a polynomial from a wall that depends on the others, which straightens that wall.
+    pub(super) fn by_slanted_wall(
+        &mut self,
+        p: &Poly,
+        cell: &mut Cell,
+        claim: Claim,
+    ) -> Option<Reason> {
+        let (x, [low, high]) =
+            self.is_polynomial(p).then(|| p.symbols())?.into_iter().rev().find_map(|x| {
+                let walls = Sign::BOTH.map(|direction| {
+                    self.walls_behind(x, direction, cell)
+                        .into_iter()
+                        .find(|it| self.is_polynomial(it))
+                });
+                walls.iter().flatten().any(|wall| wall.as_number().is_none()).then_some((x, walls))
+            })?;
+        let t = self.fresh(&Vec::from_iter(cell.spans().map(|it| it.0)));
+        let (top, bottom) = from_walls(t, low, high)?;
+        let half_line = (t, Span::default().beyond(&whole(0), Sign::Plus));
+        let mut straight =
+            Cell::new(cell.spans().filter(|it| it.0 != x).chain([half_line.clone()]));
+        self.keep_facts_without(x, cell, &mut straight);
+        let moved = self.compose(p, x, &top, &bottom)?;
+        let steps = self.prove_apart(&moved, straight, claim)?;
+        let value = self.power(&bottom, (-1).into(), &mut Cell::new([half_line]))?;
+        let value = self.multiply(&top, &value)?;
+        Some(self.substitution(&[(x, value)], steps))
     }
 
     /// Removes a root or a cosine: a + b is not negative if a is not, and aⁿ outweighs bⁿ.

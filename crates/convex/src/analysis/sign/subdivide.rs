@@ -30,7 +30,9 @@ impl Algebra {
         cell: &mut Cell,
         claim: Claim,
     ) -> Option<Reason> {
-        self.by_boxes(p, cell, claim, FEW * self.variables(p).len())
+        let count = self.count_boxes(p, cell, claim, FEW * self.variables(p).len())?;
+        // One box is enough only for a monotone formula, which has a proof that is easier to read.
+        (count > 1).then(|| reason(count))
     }
 
     pub(super) fn by_many_boxes(
@@ -39,12 +41,18 @@ impl Algebra {
         cell: &mut Cell,
         claim: Claim,
     ) -> Option<Reason> {
-        self.by_boxes(p, cell, claim, usize::MAX)
+        self.count_boxes(p, cell, claim, usize::MAX).map(reason)
     }
 
-    fn by_boxes(&mut self, p: &Poly, cell: &mut Cell, claim: Claim, most: usize) -> Option<Reason> {
+    fn count_boxes(
+        &mut self,
+        p: &Poly,
+        cell: &mut Cell,
+        claim: Claim,
+        most: usize,
+    ) -> Option<usize> {
         let gradient = self.gradient(p)?;
-        let count = self.cover(&self.variables(p), cell, most, |algebra, region| {
+        self.cover(&self.variables(p), cell, most, |algebra, region| {
             let mut site = Site::new(region.iter().copied());
             let range = algebra.enclose(p, &mut site);
             if claim.holds_from(range.low) {
@@ -59,8 +67,7 @@ impl Algebra {
             } else {
                 Finding::Unsure
             }
-        })?;
-        Some(format!("interval arithmetic shows it on {}", boxes(count)).into())
+        })
     }
 
     /// A lower bound from the mean value theorem, about a point that a slope of one sign pushes to the lower side.
@@ -132,6 +139,10 @@ impl Algebra {
         }
         Some(count)
     }
+}
+
+fn reason(count: usize) -> Reason {
+    format!("interval bounds on it and its slopes show that on {}", boxes(count)).into()
 }
 
 /// So many boxes, in words.
