@@ -93,12 +93,23 @@ impl Budget {
         enough
     }
 
+    /// Takes one part in so many, to be spent separately.
+    pub fn split(&mut self, parts: usize) -> Self {
+        let share = self.0 / parts;
+        self.0 -= share;
+        Self(share)
+    }
+
+    /// Takes back what is left of such a part.
+    pub fn join(&mut self, part: Self) {
+        self.0 += part.0;
+    }
+
     /// Gives `work` at most one part in so many, and takes what it used.
     pub fn lend<T>(&mut self, parts: usize, work: impl FnOnce(&mut Self) -> T) -> T {
-        let mut share = Self(self.0 / parts);
-        self.0 -= share.0;
+        let mut share = self.split(parts);
         let result = work(&mut share);
-        self.0 += share.0;
+        self.join(share);
         result
     }
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use rankwise_core::Result;
 
 use crate::domain::{Domain, Grounds};
+use crate::refute::{FEW_ROUNDS, Inequality, Search};
 use crate::rules::{Effort, Proof, Prover};
 use crate::{Budget, Curvature, Function, Step, Witness};
 
@@ -64,27 +65,31 @@ impl Function {
         {
             curvature = Curvature::Unknown;
         }
-        if curvature == Curvature::Unknown {
+        let sides = [Inequality::Convex, Inequality::Concave];
+        let mut search = match curvature {
+            Curvature::Unknown => Search::new(self.expr(), &domain, sides, &mut prover.budget),
+            _ => None,
+        };
+        // Counterexamples are usually cheaper than failed proofs, so each effort follows a short search.
+        let mut is_open = |rounds| search.as_mut().is_none_or(|it| it.advance(rounds) != [true; 2]);
+        if curvature == Curvature::Unknown && is_open(1) {
             prover.restart(Effort::Rewriting);
             curvature = prover.sharing(2, |prover| prover.curvature(self.expr()));
         }
-        if curvature == Curvature::Unknown {
+        if curvature == Curvature::Unknown && is_open(FEW_ROUNDS) {
             prover.use_derivatives();
             curvature = prover.curvature(self.expr());
         }
+        let search = search.filter(|_| curvature == Curvature::Unknown);
+        let [not_convex, not_concave] = search.map(Search::finish).unwrap_or_default();
         let verdict = match curvature {
             Curvature::Affine => Verdict::Affine,
             Curvature::Convex => Verdict::Convex,
             Curvature::Concave => Verdict::Concave,
+            _ if not_convex.is_some() && not_concave.is_some() => Verdict::Neither,
             Curvature::Unknown => Verdict::Unknown,
         };
         let proof = prover.into_proof(self.expr());
-        Ok(Check {
-            verdict,
-            not_convex: None,
-            not_concave: None,
-            domain: domain.into_grounds(),
-            proof,
-        })
+        Ok(Check { verdict, not_convex, not_concave, domain: domain.into_grounds(), proof })
     }
 }

@@ -1,0 +1,152 @@
+//! Ratios and products.
+
+use num_rational::Rational64;
+use num_traits::{CheckedAdd, CheckedDiv, Signed, ToPrimitive};
+
+use super::reasoner::{Reasoner, conclude, signed};
+use crate::number::exponent;
+use crate::refute::Inequality::{self, Convex, LogConvex};
+use crate::rules::as_power;
+use crate::{Expr, Kind, Step, atoms};
+
+/// The bounds on a ratio are multiples of one over this, which constants hold exactly.
+const GRID: f64 = 1024.0;
+
+/// A quotient is looked for within so many sums and products.
+const DEPTH: usize = 4;
+
+impl Reasoner<'_> {
+    /// With q > 0, p/q ≤ t says that p − t·q ≤ 0. That function is convex for every t that the ratio reaches if it is
+    /// for the least and the greatest.
+    pub(super) fn as_ratio(&mut self, expr: &Expr, goal: Inequality) -> Option<Vec<Step>> {
+        let (top, bottom) = fraction(expr, DEPTH)?;
+        if let [Some(top), Some(bottom)] = [&top, &bottom].map(squared)
+            && let Some(steps) = self.through(expr, goal, &(top / bottom), 1.0)
+        {
+            return Some(steps);
+        }
+        let (sign, curved) = (self.sign(&bottom)?, Convex.times(goal.sign()));
+        let (p, q) = (signed(sign, &top), signed(sign, &bottom));
+        let range = self.prover.range(expr);
+        let (mut steps, mut levels) = (Vec::new(), Vec::new());
+        for (outwards, end) in [(-1.0, range.low), (1.0, range.high)] {
+            let grid = if end.abs() < GRID { GRID } else { 1.0 };
+            let known = outwards * (outwards * end * grid).ceil() / grid;
+            let candidates = [outwards * f64::INFINITY, 0.0, known, 1.0, -1.0];
+            let (level, found) = candidates.into_iter().find_map(|t| {
+                if t.is_infinite() {
+                    return Some((t, self.prove(&q, curved.times(-outwards))?));
+                }
+                let multiple = if t == 0.0 {
+                    0.0.into()
+                } else if t == 1.0 {
+                    q.clone()
+                } else {
+                    t * &q
+                };
+                let [greater, lesser] =
+                    if outwards > 0.0 { [&multiple, &p] } else { [&p, &multiple] };
+                (outwards * (t - end) >= 0.0 || self.is_at_least(greater, lesser)).then_some(())?;
+                Some((t, self.prove(&if t == 0.0 { p.clone() } else { &p - multiple }, curved)?))
+            })?;
+            steps.extend(found);
+            levels.push(level + 0.0);
+        }
+        if levels.iter().all(|level| level.is_infinite()) {
+            steps.extend(self.prove(&p, curved)?);
+        }
+        let reason = format!(
+            "it is p/q for p = {p:?} and q = {q:?} > 0, its values t lie from {} to {}, and for each of them p - t*q is {curved}",
+            levels[0], levels[1]
+        );
+        Some(conclude(steps, expr, goal, reason))
+    }
+
+    /// A product of powers of factors that keep their signs.
+    pub(super) fn as_product(&mut self, expr: &Expr, goal: Inequality) -> Option<Vec<Step>> {
+        let (sign, factors) = (self.sign(expr)?, self.factors(expr)?);
+        if let [(only, power)] = &factors[..]
+            && let Some(steps) = self.through(expr, goal, only, sign * power.signum().to_f64()?)
+        {
+            return Some(steps);
+        }
+        let (size, logarithmic) = (signed(sign, expr), LogConvex.times(sign * goal.sign()));
+        let by_roots = self.by_roots(factors, Convex.times(logarithmic.sign()));
+        let (steps, reason) = by_roots.or_else(|| {
+            Some((self.prove(&size, logarithmic)?, format!("{size:?} is {logarithmic}")))
+        })?;
+        Some(conclude(steps, expr, goal, reason))
+    }
+
+    /// Why some root of a product is a function with this curvature over one with the other.
+    fn by_roots(
+        &mut self,
+        factors: Vec<(Expr, Rational64)>,
+        curved: Inequality,
+    ) -> Option<(Vec<Step>, String)> {
+        (factors.len() > 1).then_some(())?;
+        let (above, below): (Vec<_>, Vec<_>) =
+            factors.into_iter().partition(|it| it.1.is_positive());
+        let degree = |all: &[(Expr, Rational64)]| {
+            all.iter().try_fold(Rational64::ZERO, |sum, it| sum.checked_add(&it.1.abs()))
+        };
+        [degree(&above)?, degree(&below)?, 1.into(), 2.into()].into_iter().find_map(|order| {
+            let (top, bottom) = (root(&above, order)?, root(&below, order)?);
+            let steps = self.prove_all([(top.clone(), curved), (bottom.clone(), curved.times(-1.0))])?;
+            let reason = format!(
+                "its size rises with the ratio of {top:?}, which is {curved}, to {bottom:?}, which is {}, and neither is negative",
+                curved.times(-1.0)
+            );
+            Some((steps, reason))
+        })
+    }
+}
+
+/// The product of some bases, each to the size of its power over the `order`.
+fn root(factors: &[(Expr, Rational64)], order: Rational64) -> Option<Expr> {
+    factors
+        .iter()
+        .try_fold(None, |product: Option<Expr>, (base, power)| {
+            let share = power.abs().checked_div(&order)?;
+            let constant = share.to_f64().filter(|&it| exponent(it) == Some(share))?;
+            let factor = if constant == 1.0 { base.clone() } else { base.pow(constant) };
+            Some(Some(product.into_iter().fold(factor, |factor, earlier| earlier * factor)))
+        })
+        .map(|product| product.unwrap_or_else(|| 1.0.into()))
+}
+
+/// An expression as a dividend and a varying divisor.
+fn fraction(expr: &Expr, depth: usize) -> Option<(Expr, Expr)> {
+    let inner = |part: &Expr| fraction(part, depth.checked_sub(1)?);
+    match (expr.kind(), as_power(expr)) {
+        (_, Some((base, power))) => (power == (-1).into()).then(|| (1.0.into(), base.clone())),
+        (Kind::Quotient([top, bottom]), _) if !bottom.is_constant() => {
+            Some((top.clone(), bottom.clone()))
+        }
+        (Kind::Negation([operand]), _) => inner(operand).map(|(top, bottom)| (-top, bottom)),
+        (Kind::Product([a, b]), _) => {
+            let scaled = |part, factor| inner(part).map(|(top, bottom)| (top * factor, bottom));
+            scaled(a, b).or_else(|| scaled(b, a))
+        }
+        (Kind::Sum(terms), _) => {
+            let bottom = terms.iter().find_map(inner)?.1;
+            let top = |term: &Expr| match inner(term) {
+                Some((top, own)) if own == bottom => top,
+                _ => term * &bottom,
+            };
+            Some((terms.iter().map(top).sum(), bottom))
+        }
+        _ => None,
+    }
+}
+
+/// The square of a length, without its root.
+fn squared(expr: &Expr) -> Option<Expr> {
+    match (expr.kind(), as_power(expr)) {
+        (_, Some((base, power))) => (power == (1, 2).into()).then(|| base.clone()),
+        (Kind::Apply(atom, all), _) if atom.name() == "norm2" => {
+            Some(all.iter().map(|part| atoms::sum(part.pow(2.0))).sum())
+        }
+        _ => None,
+    }
+}
