@@ -1,21 +1,21 @@
 #![doc = include_str!("../README.md")]
 
-mod machine;
-mod dynamics;
-mod magnet;
 mod commutation;
-mod drawing;
 mod datasheet;
-mod sheet;
+mod drawing;
+mod dynamics;
 #[cfg(feature = "fit")]
 mod fit;
+mod machine;
+mod magnet;
+mod sheet;
 
-pub use machine::*;
-pub use dynamics::*;
-pub use magnet::*;
 pub use commutation::*;
-pub use drawing::*;
 pub use datasheet::*;
-pub use sheet::*;
+pub use drawing::*;
+pub use dynamics::*;
 #[cfg(feature = "fit")]
 pub use fit::*;
+pub use machine::*;
+pub use magnet::*;
+pub use sheet::*;

@@ -10,6 +10,9 @@ use crate::{Excitation, Machine, Quantity, Supply};
 /// How far rounding may put the friction, which is often printed with one digit, as is the no-load current.
 const COARSE_ROUNDING: f64 = 0.25;
 
+/// The least torque constant of a real motor, over its voltage constant.
+const LEAST_RATIO: f64 = 0.7;
+
 /// A figure of a datasheet beside the value that the others imply, both in SI units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Comparison {
@@ -86,6 +89,12 @@ impl Datasheet {
             let (stated, implied) = (quantity.show(stated), quantity.show(implied));
             summary.warnings.push(format!(
                 "the figures contradict each other: {figure} is {stated}, but the others imply {implied}, which is used"
+            ));
+        }
+        let ratio = net.zip(constant).map(|(net, constant)| net / constant);
+        if let Some(ratio) = ratio.filter(|&ratio| ratio < LEAST_RATIO) {
+            summary.warnings.push(format!(
+                "the figures contradict each other: stall_torque gives a torque constant of {ratio:.2} times the back-EMF constant, and real motors have {LEAST_RATIO} to 1; the rest is taken as friction, which is right only if the figures include a gearbox"
             ));
         }
         if [self.no_load_current, self.friction_torque, self.viscous_friction] == [None; 3] {

@@ -20,6 +20,7 @@ use crate::{Friction, Machine, Quantity};
 /// If K comes from the no-load speed and there is a stall torque, both ends of the curve are met.
 /// A stall torque that falls short is put down to a friction that grows with current, and one that
 /// is a little high to a no-load loss that grows with speed, so that energy balances either way.
+/// One below a fifth of what the other figures imply is a slip, and is left over.
 /// [`compare`](Self::compare) checks the figures that are left over.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Datasheet {
@@ -117,7 +118,9 @@ impl Datasheet {
     }
 
     fn friction(&self, constant: f64, stall_current: f64, idle_speed: f64) -> Result<Friction> {
-        let stall_torque = self.stall_torque.filter(|_| self.stated_constant().is_none());
+        let ideal = constant * (stall_current - self.no_load_current.unwrap_or(0.0));
+        let stall_torque = (self.stall_torque)
+            .filter(|&torque| self.stated_constant().is_none() && torque >= LEAST_TORQUE * ideal);
         let mut viscous = self.viscous_friction.unwrap_or(0.0);
         let Some(idle) = self.no_load_current else {
             let coulomb = self.friction_torque.unwrap_or(0.0);
@@ -185,6 +188,10 @@ impl Datasheet {
         })
     }
 }
+
+/// The least share of the ideal stall torque that friction explains, even a gearbox's. A slip of
+/// unit leaves less.
+const LEAST_TORQUE: f64 = 0.2;
 
 /// How far rounding may put a figure that is printed with two digits.
 pub(super) const ROUNDING: f64 = 0.05;

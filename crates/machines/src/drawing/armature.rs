@@ -7,7 +7,7 @@ use rankwise_core::{Error, Result};
 use super::{Winding, Wire};
 use crate::machine::range::{not_negative, positive, require};
 use crate::magnet::air_gap::{degrees, dimension};
-use crate::{AirGap, Placement};
+use crate::{AirGap, Placement, Quantity};
 
 /// Annealed copper at 20 °C, Ω m, and its relative change, 1/K.
 const RESISTIVITY: f64 = 1.724e-8;
@@ -37,6 +37,8 @@ pub(super) struct Armature {
     pub coil_span: f64,
     /// The length of one conductor with its end turn, m, and its area, m².
     conductor: (f64, f64),
+    /// The share of the cross-section within the poles that is copper; zero if the poles are inside.
+    pub copper_share: f64,
 }
 
 impl Armature {
@@ -57,7 +59,23 @@ impl Armature {
         let end_length = winding.end_length.unwrap_or(PI * slot_radius * (0.5 * coil_span).sin());
         not_negative("winding.end_length", end_length)?;
         let conductor = (length + end_length, wire_area(&winding, places)?);
-        Ok(Self { winding, air_gap, places, coil_span, conductor })
+        let room = match poles {
+            Placement::Outside => PI * (air_gap.armature_radius + air_gap.gap).powi(2),
+            Placement::Inside => f64::INFINITY,
+        };
+        let copper = winding.conductors() * conductor.1;
+        let (name, size, taken) = match winding.wire {
+            Some(Wire::Fill { slot_area, .. }) => {
+                ("winding.slot_area", slot_area, slot_area * f64::from(places))
+            }
+            _ => ("winding.wire_diameter", (4.0 * conductor.1 / PI).sqrt(), copper),
+        };
+        let [needed, whole] = [taken, room].map(|area| Quantity::AREA.show(area));
+        let requirement = format!(
+            "small enough to fit: the winding takes {needed}, and the whole armature has {whole}"
+        );
+        require(name, size, taken < room, &requirement)?;
+        Ok(Self { winding, air_gap, places, coil_span, conductor, copper_share: copper / room })
     }
 
     /// The resistance between the brushes at a temperature, °C, in Ω.

@@ -13,6 +13,8 @@ use crate::magnet::plot::{chart, line, sampled, straight};
 const LONG: f64 = 4.0;
 /// The same for the width of an iron pole over its gap, and the fringes at its tips.
 const WIDE: f64 = 30.0;
+/// The most of an armature that can be copper: slots over three fifths of it, two thirds full.
+const FULL: f64 = 0.4;
 
 impl DrawnMotor {
     /// Its figures, tables, plots and warnings. Those of [`machine`](Self::machine) are its own.
@@ -31,6 +33,7 @@ impl DrawnMotor {
             self.constant / self.machine.resistance.sqrt(),
         );
         add_winding(&mut summary, &drawing.winding, pole_pairs, self.gap_inductance);
+        summary.warnings.extend(crowding(self.copper_share));
         summary.figure("flux_per_pole", "Flux per pole (Wb)", self.flux_per_pole());
         summary.figure(
             "commutator_ripple",
@@ -117,6 +120,7 @@ impl WoundMachine {
             "Gap field per field ampere (T/A)",
             self.flux_density_per_ampere,
         );
+        summary.warnings.extend(crowding(self.copper_share));
         if air_gap.armature_radius * air_gap.pole_arc < WIDE * air_gap.gap {
             summary.warnings.push(format!(
                 "a pole is less than {WIDE} gaps wide, so the neglected fringes matter: add about one gap at each tip to pole_arc"
@@ -124,6 +128,13 @@ impl WoundMachine {
         }
         summary
     }
+}
+
+fn crowding(copper_share: f64) -> Option<String> {
+    (copper_share > FULL).then(|| format!(
+        "the winding is unlikely to fit: its bare copper takes {:.0} % of the armature's cross-section, and teeth, core and insulation leave at most about {:.0} %",
+        100.0 * copper_share, 100.0 * FULL
+    ))
 }
 
 fn add_winding(summary: &mut Summary, winding: &Winding, pole_pairs: u32, gap_inductance: f64) {

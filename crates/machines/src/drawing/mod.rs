@@ -3,6 +3,7 @@
 mod armature;
 mod describe;
 mod motor;
+mod service;
 mod winding;
 mod wound;
 

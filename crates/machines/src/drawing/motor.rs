@@ -58,6 +58,14 @@ impl MotorDrawing {
     /// At stall the resistance alone limits the current. On reversal from full speed the back
     /// voltage joins the supply, which doubles it.
     pub fn solve(&self) -> Result<DrawnMotor> {
+        self.solve_operating(|_, _| Ok(0.0))
+    }
+
+    /// The same, with the largest current in service, A, at each temperature and resistance.
+    pub(super) fn solve_operating(
+        &self,
+        operating: impl Fn(f64, f64) -> Result<f64>,
+    ) -> Result<DrawnMotor> {
         let SurfaceMagnets { magnet, air_gap, placement, .. } = &self.magnets;
         let armature = Armature::new(self.winding, *air_gap, self.length, *placement)?;
         factor("leakage_factor", self.leakage_factor)?;
@@ -76,10 +84,17 @@ impl MotorDrawing {
                 temperature >= COLDEST,
                 "at least −200 °C for a copper winding",
             )?;
-            let stall = drive / armature.resistance(temperature);
+            let resistance = armature.resistance(temperature);
+            let stall = drive / resistance;
             let mmf =
                 |current: f64| turns * current.min(self.current_limit.unwrap_or(f64::INFINITY));
-            Ok(vec![(MagnetLoad::Stall, mmf(stall)), (MagnetLoad::Reversal, mmf(2.0 * stall))])
+            let mut loads =
+                vec![(MagnetLoad::Stall, mmf(stall)), (MagnetLoad::Reversal, mmf(2.0 * stall))];
+            let in_service = turns * operating(temperature, resistance)?;
+            if in_service > mmf(stall) * (1.0 + 1e-9) {
+                loads.push((MagnetLoad::Operating, in_service));
+            }
+            Ok(loads)
         })?;
 
         let constant = armature.constant(|angle| self.linked_length() * field.flux_up_to(angle));
@@ -97,6 +112,7 @@ impl MotorDrawing {
             machine,
             constant,
             coil_span,
+            copper_share: armature.copper_share,
             gap_inductance: turns * turns * self.length * field.armature_permeance(coil_span),
             ripple: armature.ripple(|angle| self.coil_voltage(&field, coil_span, angle), constant),
             field,
@@ -126,6 +142,8 @@ pub struct DrawnMotor {
     pub constant: f64,
     /// The angle between a coil's sides, rad.
     pub coil_span: f64,
+    /// The share of the cross-section within the magnets that is copper; zero if they are inside.
+    pub copper_share: f64,
     /// The part of the inductance that is due to gap and magnets, H. Slots and end turns add to it.
     pub gap_inductance: f64,
     /// The voltage between the brushes as the shaft turns.

@@ -48,6 +48,7 @@ impl WoundDrawing {
             drawing: *self,
             resistance: armature.resistance(20.0),
             gap_inductance: permeance * tip_turns * tip_turns / 3.0,
+            copper_share: armature.copper_share,
             field: Field {
                 resistance: self.field_resistance,
                 inductance: permeance * turns * turns,
@@ -67,6 +68,8 @@ pub struct WoundMachine {
     pub resistance: f64,
     /// The part of its inductance that is due to the gap under the poles, H.
     pub gap_inductance: f64,
+    /// The share of the cross-section within the poles that is copper.
+    pub copper_share: f64,
     /// The field winding, whose inductance leaves out leakage.
     pub field: Field,
     /// The field under a pole for each ampere in that winding, T/A.

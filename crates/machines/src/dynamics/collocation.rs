@@ -226,7 +226,7 @@ fn integrate(plant: &Plant, stages: &[State; 3], length: f64) -> Stretch {
         over.speed_cubed += (speed * speed * angle).abs();
         over.current_speed += current * angle;
         over.converted += plant.circuit.constant(current, field) * current * angle;
-        over.armature_input += voltage * charge;
+        over.armature_input += plant.armature_voltage(voltage) * charge;
         over.field_input += plant.field_voltage(voltage) * field * time;
     }
     Stretch { length, end: stages[2], integrals: over, peak_current: 0.0 }

@@ -154,7 +154,7 @@ impl Motion {
             speed_cubed: 0.0,
             current_speed,
             converted: plant.circuit.constant(current, field) * current_speed,
-            armature_input: voltage * charge,
+            armature_input: plant.armature_voltage(voltage) * charge,
             field_input: plant.field_voltage(voltage) * field * time,
         };
         Stretch { length, end: self.after(&flow.response), integrals, peak_current }

@@ -12,6 +12,8 @@ pub(super) type State = [f64; 3];
 pub(super) struct Mode {
     /// The current stays at zero or at its limit.
     pub pinned: bool,
+    /// The current is beyond its limit, with all the regulator's voltage against it.
+    pub overrun: bool,
     /// The shaft is stuck, or the load holds its speed.
     pub held: bool,
     pub current_sign: f64,
@@ -45,7 +47,8 @@ impl Plant {
     #[inline(always)]
     pub fn forces(&self, voltage: f64, state @ [current, field, speed]: State) -> State {
         let Self { circuit, shaft, mode, .. } = self;
-        let armature = circuit.surplus(voltage, state) - circuit.brush_drop * mode.current_sign;
+        let armature = circuit.surplus(self.armature_voltage(voltage), state)
+            - circuit.brush_drop * mode.current_sign;
         let torque = (circuit.constant(current, field) - self.friction_per_ampere()) * current
             - shaft.total.torque(speed, mode.speed_sign);
         [
@@ -75,6 +78,13 @@ impl Plant {
         ]
     }
 
+    /// What a current that is not pinned gets of the source's voltage.
+    #[inline]
+    pub fn armature_voltage(&self, voltage: f64) -> f64 {
+        let Mode { overrun, current_sign, .. } = self.mode;
+        if overrun { self.source.supply.opposing_voltage(current_sign) } else { voltage }
+    }
+
     #[inline]
     pub fn field_voltage(&self, voltage: f64) -> f64 {
         self.circuit.field_voltage(&self.source.supply, voltage)
@@ -102,14 +112,17 @@ impl Plant {
     /// The voltages that would make the current rise and fall, where the supply lets it.
     #[inline]
     fn pushes(&self, voltage: f64, state @ [current, ..]: State) -> [f64; 2] {
-        let [lowest, highest] = self.source.supply.current_range();
-        let (surplus, drop) = (self.circuit.surplus(voltage, state), self.circuit.brush_drop);
-        let up = surplus - if current >= 0.0 { drop } else { -drop };
-        let down = -surplus - if current <= 0.0 { drop } else { -drop };
-        [
-            if current < highest { up } else { f64::NEG_INFINITY },
-            if current > lowest { down } else { f64::NEG_INFINITY },
-        ]
+        let (supply, drop) = (&self.source.supply, self.circuit.brush_drop);
+        let [lowest, highest] = supply.current_range();
+        [(1.0, highest), (-1.0, lowest)].map(|(sign, bound)| {
+            let voltage = match sign * current < sign * bound {
+                true => voltage,
+                false if bound == 0.0 => return f64::NEG_INFINITY,
+                false => supply.opposing_voltage(sign),
+            };
+            sign * self.circuit.surplus(voltage, state)
+                - if sign * current >= 0.0 { drop } else { -drop }
+        })
     }
 
     /// The torque on a shaft at rest, and the most that friction can hold.
@@ -130,11 +143,13 @@ impl Plant {
             state[1] = self.field_voltage(voltage) / self.circuit.field.resistance;
         }
         if self.circuit.inductance == 0.0 {
-            state[0] = self.circuit.settled_current(voltage, state[1], state[2], range);
+            state[0] =
+                self.circuit.settled_current(&self.source.supply, voltage, state[1], state[2]);
         }
         let [current, _, speed] = *state;
         let mut mode = Mode {
             pinned: false,
+            overrun: current < range[0] || current > range[1],
             held: self.shaft.held_speed.is_some(),
             current_sign: 1f64.copysign(current),
             speed_sign: 1f64.copysign(speed),
@@ -145,6 +160,8 @@ impl Plant {
             mode.pinned = up <= 0.0 && down <= 0.0;
             if current == 0.0 {
                 mode.current_sign = if down > 0.0 { -1.0 } else { 1.0 };
+            } else {
+                mode.overrun = if current > 0.0 { up } else { down } > 0.0;
             }
         }
         if speed == 0.0 && self.can_stick() {
@@ -159,6 +176,8 @@ impl Plant {
     fn current_bounds(&self) -> [f64; 2] {
         let [lowest, highest] = self.source.supply.current_range();
         match self.current_has_kink() {
+            _ if self.mode.overrun && self.mode.current_sign > 0.0 => [highest, f64::INFINITY],
+            _ if self.mode.overrun => [f64::NEG_INFINITY, lowest],
             true if self.mode.current_sign > 0.0 => [0.0, highest],
             true => [lowest, 0.0],
             false => [lowest, highest],

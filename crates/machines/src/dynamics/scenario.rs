@@ -5,7 +5,7 @@ use rankwise_core::{Error, Result};
 use super::source::frequency;
 use super::transient::Envelope;
 use super::{Sample, Simulator, Transient};
-use crate::machine::describe::runaway;
+use crate::machine::describe::{overrun, runaway};
 use crate::machine::range::{positive, require};
 use crate::{Load, Machine, Supply};
 
@@ -80,6 +80,10 @@ impl Scenario {
         }
         let settled = machine.operating_point(&supply, &load)?.point();
         let mut warnings = Vec::from_iter(runaway(machine.excitation, &load, settled));
+        let taken = changes.iter().filter(|change| change.time <= self.duration);
+        let limits = taken.filter_map(|change| Some(change.supply?.limit()));
+        let highest = limits.fold(self.supply.limit(), f64::max);
+        warnings.extend(overrun(highest, simulator.peak_current()));
         warnings.extend(
             pending
                 .next()

@@ -89,7 +89,7 @@ impl Simulator {
         finite("speed", speed)?;
         self.interrupt();
         let before = self.plant.stored(self.state);
-        let [lowest, highest] = self.plant.source.supply.current_range();
+        let [lowest, highest] = self.plant.source.supply.conducted(f64::INFINITY);
         self.state = [
             current.clamp(lowest, highest),
             field_current,
@@ -102,7 +102,8 @@ impl Simulator {
         Ok(())
     }
 
-    /// Changes the source's voltage, V, and leaves the rest of the supply as it is.
+    /// Changes the source's voltage, V, and leaves the rest of the supply as it is. This is also
+    /// all that a current limit has to work with; to keep a source in reserve, change a duty ratio.
     #[inline]
     pub fn set_voltage(&mut self, voltage: f64) -> Result<()> {
         let supply = self.plant.source.supply;
@@ -126,9 +127,9 @@ impl Simulator {
     fn connect(&mut self, supply: Supply) {
         self.interrupt();
         self.plant.source.supply = supply;
-        let ([lowest, highest], current) = (supply.current_range(), self.state[0]);
+        let ([lowest, highest], current) = (supply.conducted(f64::INFINITY), self.state[0]);
         if current < lowest || current > highest {
-            // The supply takes back the energy of a current that it does not allow.
+            // The supply takes back the energy of a current that its diode blocks.
             let before = self.plant.stored(self.state)[0];
             self.state[0] = current.clamp(lowest, highest);
             self.energy.input += self.plant.stored(self.state)[0] - before;
@@ -176,10 +177,9 @@ impl Simulator {
         };
         let constant = circuit.constant(current, field_current);
         let voltage = if mode.pinned {
-            let brushes = if current == 0.0 { 0.0 } else { circuit.brush_drop.copysign(current) };
-            circuit.resistance * current + constant * speed + brushes
+            circuit.voltage_for([current, field_current, speed])
         } else {
-            source.voltage(passed)
+            self.plant.armature_voltage(source.voltage(passed))
         };
         Sample {
             time: self.time + passed,

@@ -57,7 +57,6 @@ impl Machine {
         let steps = 0..=if end == 0.0 { 0 } else { INTERVALS };
         let curve = steps.map(|step| steady.at(end * f64::from(step) / f64::from(INTERVALS)));
         let gradient = gradient(&steady);
-        let inductance_known = self.inductance.is_some() || circuit.inductance > 0.0;
         Ok(Characteristic {
             stall,
             no_load,
@@ -68,7 +67,8 @@ impl Machine {
             mechanical_time_constant: gradient
                 .zip(self.inertia)
                 .map(|(gradient, inertia)| gradient * inertia),
-            electrical_time_constant: inductance_known
+            electrical_time_constant: steady
+                .knows_inductance
                 .then(|| circuit.inductance / circuit.resistance),
             curve: curve.map_while(|point| bounded(point).ok()).collect(),
         })

@@ -128,24 +128,39 @@ impl Circuit {
         voltage - self.resistance * current - self.constant(current, field) * speed
     }
 
-    /// The armature current at which a rise from zero ends, within `range`. It is infinite if the
-    /// machine excites itself without bound.
-    pub fn settled_current(&self, voltage: f64, field: f64, speed: f64, range: [f64; 2]) -> f64 {
-        let at_zero = self.surplus(voltage, [0.0, field, speed]);
-        let (sign, push) = (at_zero.signum(), at_zero.abs() - self.brush_drop);
-        if push <= 0.0 {
-            return 0.0;
-        }
-        let magnitude = if self.saturates() && self.series_gain != 0.0 {
-            let left = |size: f64| {
-                sign * self.surplus(voltage, [sign * size, field, speed]) - self.brush_drop
+    /// The armature current at which a rise from zero ends, when the supply is at `voltage`. It is
+    /// infinite if the machine excites itself without bound.
+    pub fn settled_current(&self, supply: &Supply, voltage: f64, field: f64, speed: f64) -> f64 {
+        let sign = self.surplus(voltage, [0.0, field, speed]).signum();
+        let rise = |voltage: f64, from: f64| {
+            let left = |more: f64| {
+                sign * self.surplus(voltage, [sign * (from + more), field, speed]) - self.brush_drop
             };
-            first_crossing(left, push / self.resistance / 64.0, 2.0, UNBOUNDED)
-                .unwrap_or(f64::INFINITY)
-        } else {
-            push / (self.resistance + self.series_gain * speed).max(0.0)
+            let push = left(0.0);
+            if push <= 0.0 {
+                0.0
+            } else if self.saturates() && self.series_gain != 0.0 {
+                first_crossing(left, push / self.resistance / 64.0, 2.0, UNBOUNDED)
+                    .unwrap_or(f64::INFINITY)
+            } else {
+                push / (self.resistance + self.series_gain * speed).max(0.0)
+            }
         };
-        (sign * magnitude).clamp(range[0], range[1])
+        let ([lowest, highest], limit) = (supply.current_range(), supply.limit());
+        match (sign * rise(voltage, 0.0)).clamp(lowest, highest) {
+            current if current.abs() == limit && limit.is_finite() => {
+                current + sign * rise(supply.opposing_voltage(sign), limit)
+            }
+            // Adding zero turns −0 into 0.
+            current => current + 0.0,
+        }
+    }
+
+    /// The mean voltage across the armature circuit while this current flows.
+    #[inline]
+    pub fn voltage_for(&self, state @ [current, ..]: [f64; 3]) -> f64 {
+        let brushes = if current == 0.0 { 0.0 } else { self.brush_drop.copysign(current) };
+        brushes - self.surplus(0.0, state)
     }
 }
 

@@ -7,10 +7,10 @@ use rankwise_core::{Result, Summary};
 
 use super::steady::Steady;
 use super::{
-    Characteristic, Chopper, Excitation, Load, Losses, Machine, OperatingPoint, Rating, Supply,
-    Waveform, plots,
+    Characteristic, Chopper, Excitation, Gearbox, Load, Losses, Machine, OperatingPoint, Rating,
+    Supply, Waveform, plots,
 };
-use crate::Heating;
+use crate::{Heating, Quantity};
 
 /// A speed in revolutions a minute, from rad/s.
 pub(crate) fn rpm(speed: f64) -> f64 {
@@ -37,7 +37,13 @@ impl Machine {
             add_operating_point(&mut summary, working, &driven);
             points.push(("With the load", working));
         }
-        summary.detail("runs_away", if working.is_none() { "yes" } else { "no" });
+        let Gearbox { ratio, efficiency } = driven.gearbox;
+        if driven.gearbox != Gearbox::default() {
+            let torque = curves.stall.torque * ratio * efficiency;
+            summary.figure("load_stall_torque", "Stall torque beyond the gearbox (N m)", torque);
+        }
+        let runs_away = runaway(self.excitation, &driven, working).is_some();
+        summary.detail("runs_away", if runs_away { "yes" } else { "no" });
         summary.warnings.extend(cautions(&steady, &driven, working));
         if self.thermal.is_some() {
             points.push(("Continuous, hot", self.add_rating(&mut summary, supply)?));
@@ -206,6 +212,14 @@ pub(crate) fn runaway(
     }
 }
 
+/// A warning if a current of this size is beyond the limit.
+pub(crate) fn overrun(limit: f64, current: f64) -> Option<String> {
+    (current > limit * (1.0 + 1e-6)).then(|| {
+        let [limit, current] = [limit, current].map(|it| Quantity::CURRENT.show(it));
+        format!("the supply has too little voltage to hold its limit of {limit} against the machine's back voltage: the current reaches {current}")
+    })
+}
+
 fn cautions(steady: &Steady, load: &Load, settled: Option<OperatingPoint>) -> Vec<String> {
     let Steady { circuit, supply, .. } = steady;
     let mut found = Vec::from_iter(runaway(circuit.excitation, load, settled));
@@ -219,13 +233,10 @@ fn cautions(steady: &Steady, load: &Load, settled: Option<OperatingPoint>) -> Ve
     if point.speed * steady.at(0.0).torque < 0.0 && load.held_speed.is_none() {
         found.push("the load is above the stall torque, and turns the machine backwards".into());
     }
-    if let Waveform::Chopped(Chopper { duty, frequency: Some(frequency), regenerative: false }) =
-        supply.waveform
-    {
-        let ripple = supply.voltage.abs() * duty * (1.0 - duty) / (circuit.inductance * frequency);
-        if circuit.series_gain == 0.0 && point.speed != 0.0 && ripple > 2.0 * point.current.abs() {
-            found.push("the current stops in each period of the chopper, so the machine runs faster than these averaged figures say; simulate it".into());
-        }
+    found.extend(overrun(supply.limit(), point.current.abs()));
+    let switches = matches!(supply.waveform, Waveform::Chopped(Chopper { frequency: Some(_), .. }));
+    if switches && !steady.knows_inductance {
+        found.push("without the inductance, the settled figures leave out the heat of the chopper's ripple".into());
     }
     found
 }

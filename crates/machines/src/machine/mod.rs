@@ -8,6 +8,7 @@ mod excitation;
 mod load;
 mod plots;
 mod point;
+mod pulses;
 pub(crate) mod range;
 mod rating;
 pub(crate) mod search;

@@ -3,7 +3,7 @@
 /// Where a machine's input goes, other than to the load: powers, W, or energies, J.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Losses {
-    /// In the copper of the armature and of any series winding.
+    /// In the copper of the armature and of any series winding, with that of a chopper's ripple.
     pub armature: f64,
     /// In a shunt or separate field winding.
     pub field: f64,
@@ -67,9 +67,9 @@ pub struct OperatingPoint {
     pub speed: f64,
     /// The torque at the machine's shaft, after its friction, N m.
     pub torque: f64,
-    /// The armature circuit's voltage, V. At the current limit it is what the regulator applies.
+    /// The armature circuit's voltage, V. From the current limit on it is what the regulator applies.
     pub voltage: f64,
-    /// The armature current, A.
+    /// The armature current, A: its mean, behind a chopper.
     pub current: f64,
     /// The current in a shunt or separate field winding, A.
     pub field_current: f64,

@@ -5,13 +5,17 @@ use std::f64::consts::{FRAC_PI_2, SQRT_2, TAU};
 use rankwise_core::{Error, Result};
 
 use super::circuit::{Circuit, UNBOUNDED};
+use super::pulses::{Current, Pulses};
 use super::range::finite;
 use super::search::first_crossing;
 use super::shaft::Shaft;
-use super::{Friction, Load, Losses, Machine, OperatingPoint, Supply, Waveform};
+use super::{Chopper, Friction, Load, Losses, Machine, OperatingPoint, Supply, Waveform};
 
 /// The mean magnitude of a sine wave over its rms value.
 const MEAN_OVER_RMS: f64 = SQRT_2 / FRAC_PI_2;
+
+/// A voltage this far below the supply's is what rounding leaves of a search for the speed.
+const ROUNDING: f64 = 32.0 * f64::EPSILON;
 
 /// Where a machine that starts from rest ends up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +39,9 @@ impl Equilibrium {
 impl Machine {
     /// The steady state at a speed of either sign, rad/s, at the reference temperature.
     ///
-    /// A chopper counts with its mean voltage. On AC the current is taken as a sine wave, which is
+    /// A chopper that switches adds the copper loss of the armature current's ripple, if the
+    /// inductance is known, and behind a diode that current may stop in each period. Speed and a
+    /// shunt field's current have no ripple. On AC the current is taken as a sine wave, which is
     /// exact without brush drop and saturation.
     pub fn at_speed(&self, supply: &Supply, speed: f64) -> Result<OperatingPoint> {
         finite("speed", speed)?;
@@ -70,13 +76,15 @@ pub(crate) struct Steady {
     pub circuit: Circuit,
     pub friction: Friction,
     pub supply: Supply,
+    pub knows_inductance: bool,
 }
 
 impl Steady {
     pub fn new(machine: &Machine, supply: &Supply) -> Result<Self> {
         let circuit = Circuit::new(machine)?;
         circuit.accept(supply)?;
-        Ok(Self { circuit, friction: machine.friction, supply: *supply })
+        let knows_inductance = machine.inductance.is_some() || circuit.inductance > 0.0;
+        Ok(Self { circuit, friction: machine.friction, supply: *supply, knows_inductance })
     }
 
     pub fn field_current(&self) -> f64 {
@@ -94,16 +102,17 @@ impl Steady {
 
     /// The point at this speed, with no gearbox.
     pub fn at(&self, speed: f64) -> OperatingPoint {
-        let Self { circuit, friction, supply } = self;
+        let Self { circuit, friction, supply, .. } = self;
         let (terminal, field) = (supply.terminal_voltage(), self.field_current());
-        let (current, magnitude, constant) = if let Some(reactance) = self.reactance() {
+        let (current, magnitude, variance, developed) = if let Some(reactance) = self.reactance() {
             let current = self.alternating_current(speed, reactance);
-            (current, MEAN_OVER_RMS * current, self.fundamental_constant(current))
+            (current, MEAN_OVER_RMS * current, 0.0, self.fundamental_constant(current) * current)
         } else {
-            let current = circuit.settled_current(terminal, field, speed, supply.current_range());
-            (current, current.abs(), circuit.constant(current, field))
+            let Current { mean, variance } = self.direct_current(field, speed);
+            let (constant, slope) = circuit.constant_and_slope(mean, field);
+            // In a series winding the ripple makes torque too.
+            (mean, mean.abs(), variance, constant * mean + slope * circuit.series_gain * variance)
         };
-        let developed = constant * current;
         let grip = friction.coulomb + friction.per_ampere * magnitude;
         let lost = if speed == 0.0 {
             developed.max(-grip).min(grip)
@@ -111,18 +120,23 @@ impl Steady {
             grip.copysign(speed) + friction.viscous * speed
         };
         let losses = Losses {
-            armature: circuit.resistance * current * current,
+            armature: circuit.resistance * (current * current + variance),
             field: circuit.field.resistance * field * field,
             brushes: circuit.brush_drop * magnitude,
             friction: lost * speed,
             gearbox: 0.0,
         };
         let armature_power = losses.armature + losses.brushes + developed * speed;
-        let limited = supply.current_limit == Some(magnitude);
+        // A regulator or a diode takes the armature's voltage away from the source's.
+        let is_altered = magnitude >= supply.limit() || variance > 0.0;
         OperatingPoint {
             speed,
             torque: developed - lost,
-            voltage: if limited { armature_power / current } else { terminal },
+            voltage: if is_altered {
+                circuit.voltage_for([current, field, speed])
+            } else {
+                terminal
+            },
             current,
             field_current: field,
             input_power: armature_power + losses.field,
@@ -133,6 +147,38 @@ impl Steady {
                 .filter(|_| current > 0.0)
                 .map(|_| armature_power / (terminal.abs() * current)),
         }
+    }
+
+    /// The armature current on a supply that does not alternate.
+    fn direct_current(&self, field: f64, speed: f64) -> Current {
+        let Self { circuit, supply, .. } = self;
+        let terminal = supply.terminal_voltage();
+        let mean = circuit.settled_current(supply, terminal, field, speed);
+        let is_noise = mean.abs() * circuit.resistance < ROUNDING * terminal.abs();
+        let smooth = Current { mean: if is_noise { 0.0 } else { mean }, variance: 0.0 };
+        let Waveform::Chopped(Chopper { duty, frequency: Some(frequency), regenerative }) =
+            supply.waveform
+        else {
+            return smooth;
+        };
+        // To the ripple, a series winding's back voltage is a resistance.
+        let (constant, slope) = circuit.constant_and_slope(mean, field);
+        let series = slope * circuit.series_gain * speed;
+        let (voltage, resistance) = (supply.voltage.abs(), circuit.resistance + series);
+        if !(self.knows_inductance && resistance > 0.0 && voltage > 0.0) {
+            return smooth;
+        }
+        let pulses =
+            Pulses { voltage, resistance, lag: circuit.inductance * frequency / resistance };
+        let sign = supply.voltage.signum();
+        let back = sign * (constant * speed - series * mean) + circuit.brush_drop;
+        if !regenerative && back > 0.0 {
+            let forward = pulses.one_way(duty, back, supply.limit());
+            return Current { mean: sign * forward.mean, ..forward };
+        }
+        let is_limited = mean.abs() >= supply.limit();
+        let applied = if is_limited { circuit.voltage_for([mean, field, speed]) } else { terminal };
+        Current { variance: pulses.variance((applied.abs() / voltage).min(1.0)), ..smooth }
     }
 
     /// The rms current whose voltages, in phase and in quadrature, add up to the supply's.

@@ -12,7 +12,8 @@ pub struct Supply {
     /// How that voltage reaches the terminals.
     pub waveform: Waveform,
     /// The most armature current, A, in either direction. An ideal regulator holds it there by
-    /// changing the armature circuit's voltage.
+    /// changing the armature circuit's voltage, but by no more than `voltage` allows: a load that
+    /// drives the machine fast enough takes the current beyond it.
     pub current_limit: Option<f64>,
     /// The source of a separate field, V. If absent, it is the magnitude of `voltage`.
     pub field_voltage: Option<f64>,
@@ -50,16 +51,32 @@ impl Supply {
         }
     }
 
-    /// The least and the greatest armature current that it lets flow.
-    pub(crate) fn current_range(&self) -> [f64; 2] {
-        let limit = self.current_limit.unwrap_or(f64::INFINITY);
-        match self.waveform {
-            Waveform::Chopped(Chopper { regenerative: false, .. }) if self.voltage < 0.0 => {
-                [-limit, 0.0]
-            }
-            Waveform::Chopped(Chopper { regenerative: false, .. }) => [0.0, limit],
-            _ => [-limit, limit],
+    /// The current limit, infinite if there is none.
+    pub(crate) fn limit(&self) -> f64 {
+        self.current_limit.unwrap_or(f64::INFINITY)
+    }
+
+    /// The least and the greatest armature current of at most this size that its switches conduct.
+    pub(crate) fn conducted(&self, size: f64) -> [f64; 2] {
+        match self.is_one_way() {
+            true if self.voltage < 0.0 => [-size, 0.0],
+            true => [0.0, size],
+            false => [-size, size],
         }
+    }
+
+    /// The least and the greatest armature current that it aims to let flow.
+    pub(crate) fn current_range(&self) -> [f64; 2] {
+        self.conducted(self.limit())
+    }
+
+    /// The most voltage that the regulator can set against a current of this sign.
+    pub(crate) fn opposing_voltage(&self, sign: f64) -> f64 {
+        if self.is_one_way() { 0.0 } else { -sign * self.voltage.abs() }
+    }
+
+    fn is_one_way(&self) -> bool {
+        matches!(self.waveform, Waveform::Chopped(Chopper { regenerative: false, .. }))
     }
 
     /// Checks that every setting is in its range. The error names the first that is not.

@@ -4,11 +4,13 @@ use std::f64::consts::{PI, TAU};
 
 use rankwise_core::{Error, Result};
 
-use super::Placement;
+use super::{Placement, SATURATED};
 use crate::machine::range::require;
 
 const MAX_POLE_PAIRS: u32 = 200;
 const MAX_SLOTS: u32 = 2000;
+/// The most of a slot pitch that a tooth takes, if the slots are to hold a winding.
+const WIDEST_TOOTH: f64 = 0.6;
 
 /// The cross-section that every round machine has: an armature, a gap and poles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +52,17 @@ impl AirGap {
     /// The share of the circle that the poles cover.
     pub fn coverage(&self) -> f64 {
         (self.pole_arc / self.pole_pitch()).min(1.0)
+    }
+
+    /// A warning if this gap field, T, is more than an armature's teeth can carry.
+    pub(crate) fn saturation(&self, flux_density: f64) -> Option<String> {
+        let open =
+            self.slots.map_or(0.0, |slots| slots.opening / (slots.pitch() * self.armature_radius));
+        let gap = flux_density.abs();
+        let teeth = gap / WIDEST_TOOTH.min(1.0 - open);
+        (teeth > SATURATED).then(|| format!(
+            "a gap field of {gap:.2} T would put at least {teeth:.1} T in an armature's teeth, and steel saturates near {SATURATED} T: the field and all that follows from it are overstated; allow for that with reluctance_factor"
+        ))
     }
 
     pub(crate) fn validate(&self) -> Result<()> {

@@ -83,11 +83,19 @@ impl Cells {
                 area += cell.radius;
             }
         }
+        let mut imposed_field = worst;
+        if worst > curve.knee() {
+            let unyielding = curve.unyielding();
+            let fields =
+                self.columns.iter().flat_map(|column| self.fields(column, &unyielding, mmf));
+            imposed_field = fields.fold(worst, f64::max);
+        }
         Exposure {
             load,
             mmf,
             curve: *curve,
             point: curve.at(worst),
+            imposed_field,
             retained: 1.0 - lost / (area * curve.remanence),
         }
     }

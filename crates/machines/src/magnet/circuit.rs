@@ -6,8 +6,11 @@ use super::air_gap::{dimension, factor};
 use super::{
     Demagnetization, DemagnetizationCurve, Exposure, MU_0, Magnet, MagnetLoad, MagnetPoint,
 };
-use crate::machine::range::{if_given, not_negative, positive};
+use crate::machine::range::{if_given, not_negative, positive, require};
 use crate::machine::search::falling_root;
+
+/// The most flux density that any pole piece carries, T.
+const STRONGEST_IRON: f64 = 2.4;
 
 /// A magnet in series with a gap, solved by its load line.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +65,15 @@ impl MagneticCircuit {
             loads.iter().map(move |&(load, mmf)| {
                 let point = curve.operating_point(permeance, mmf / thickness);
                 let retained = curve.recoil_remanence(point.opposing_field) / curve.remanence;
-                Exposure { load, mmf, curve, point, retained }
+                let imposed = curve.unyielding().operating_point(permeance, mmf / thickness);
+                Exposure {
+                    load,
+                    mmf,
+                    curve,
+                    point,
+                    imposed_field: imposed.opposing_field,
+                    retained,
+                }
             })
         });
         let safe_mmf = |curve: &DemagnetizationCurve| {
@@ -101,7 +112,7 @@ impl MagneticCircuit {
             let (permeance, applied) =
                 (flux_density / (MU_0 * field), self.opposing_mmf / thickness);
             let margins = curves.iter().map(|curve| {
-                curve.margin(curve.operating_point(permeance, applied).opposing_field)
+                curve.margin(curve.unyielding().operating_point(permeance, applied).opposing_field)
             });
             MagnetSize {
                 thickness,
@@ -126,7 +137,12 @@ impl MagneticCircuit {
         factor("leakage_factor", self.leakage_factor)?;
         factor("reluctance_factor", self.reluctance_factor)?;
         not_negative("opposing_mmf", self.opposing_mmf)?;
-        if_given("target_flux_density", self.target_flux_density, positive)
+        if_given("target_flux_density", self.target_flux_density, |name, target| {
+            let requirement = format!(
+                "positive and at most {STRONGEST_IRON} T, where even cobalt iron is saturated"
+            );
+            require(name, target, target > 0.0 && target <= STRONGEST_IRON, &requirement)
+        })
     }
 }
 

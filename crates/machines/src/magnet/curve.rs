@@ -6,6 +6,9 @@ use crate::machine::search::falling_root;
 /// The share of the remanence that is lost for good at the knee.
 const KNEE_LOSS: f64 = 0.02;
 
+/// The share that a wholly reversed magnet has lost.
+pub(super) const REVERSED: f64 = 2.0;
+
 /// Flux density against opposing field H, which is counted positive:
 /// `B = Br − μ0 μr H − loss(H)`.
 ///
@@ -22,6 +25,8 @@ pub struct DemagnetizationCurve {
     /// The slope of a recoil line, over μ0.
     pub recoil_permeability: f64,
     pub(super) power: f64,
+    /// The largest share of the remanence that can be lost.
+    pub(super) most_loss: f64,
 }
 
 /// A point on a [`DemagnetizationCurve`].
@@ -89,10 +94,15 @@ impl DemagnetizationCurve {
         falling_root(|h| unharmed - h - relief(h), unharmed - relief(unharmed), unharmed)
     }
 
-    /// The remanence lost, T. A magnet that is wholly reversed can lose no more.
+    /// The curve of a magnet that gives way no further than at its knee.
+    pub(super) fn unyielding(&self) -> Self {
+        Self { most_loss: KNEE_LOSS, ..*self }
+    }
+
+    /// The remanence lost, T.
     fn loss(&self, opposing_field: f64) -> f64 {
         let share = (opposing_field.max(0.0) / self.intrinsic_coercivity).powf(self.power);
-        (self.loss_at_coercivity() * share).min(2.0 * self.remanence)
+        (self.loss_at_coercivity() * share).min(self.most_loss * self.remanence)
     }
 
     pub(super) fn loss_at_coercivity(&self) -> f64 {

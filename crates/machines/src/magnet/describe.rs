@@ -6,7 +6,7 @@ use rankwise_core::summary::{Column, Mark, Plot, Table, Trace, Value};
 use super::plot::{chart, line, sampled, straight};
 use super::{
     CircuitField, Demagnetization, DemagnetizationCurve, Exposure, MU_0, MagnetLoad,
-    MagnetMaterial, MagnetPoint, MagnetSize, SurfaceField,
+    MagnetMaterial, MagnetPoint, MagnetSize, SATURATED, SurfaceField,
 };
 
 /// The older units, in SI.
@@ -44,6 +44,12 @@ impl CircuitField {
         summary.figure("safe_mmf", "Largest safe opposing mmf (A)", self.demagnetization.safe_mmf);
         self.demagnetization.describe(&mut summary, material, self.retained_flux_density);
         summary.tables.push(material_table(&self.curve));
+        let strongest = self.gap_flux_density.max(circuit.target_flux_density.unwrap_or(0.0));
+        if strongest > SATURATED {
+            summary.warnings.push(format!(
+                "steel poles saturate near {SATURATED} T, so they cannot give a gap field of {strongest:.2} T as these figures assume"
+            ));
+        }
         summary.tables.extend(self.smallest.as_ref().map(size_table));
 
         let mut lines = vec![("Load line", 0.0)];
@@ -136,12 +142,15 @@ impl Demagnetization {
         if let Some(worst) = self.worst().filter(|_| self.is_damaged()) {
             summary.figure(key, "Gap flux density after the damage (T)", kept);
             summary.warnings.push(format!(
-                "the magnet is damaged: it is driven past its knee at {} °C ({}), and on its recoil line it keeps {:.1} % of its flux",
-                worst.curve.temperature, worst.load.name(), 100.0 * self.retained()
+                "the magnet is damaged: it is driven past its knee at {} °C ({}), {}",
+                worst.curve.temperature,
+                worst.load.name(),
+                damage(self.retained())
             ));
         } else {
             summary.detail(key, kept);
         }
+        summary.warnings.extend(material.doubts());
         let hottest = self.exposures.last().map(|case| case.curve.temperature);
         if let Some((hot, limit)) =
             hottest.zip(material.max_temperature).filter(|(hot, limit)| hot > limit)
@@ -171,12 +180,18 @@ impl Demagnetization {
                 "The field that costs 2 % of the remanence for good.",
                 |case| case.curve.knee().into(),
             ),
-            column("margin", "Margin", "The unused share of the knee's field.", |case| {
-                Value::Share(case.margin())
-            }),
-            column("retained", "Flux kept", "By the whole magnet, afterwards.", |case| {
-                Value::Share(case.retained)
-            }),
+            column(
+                "margin",
+                "Margin",
+                "The unused share of the knee's field, or the excess that the load would impose.",
+                |case| Value::Share(case.margin()),
+            ),
+            column(
+                "retained",
+                "Flux kept",
+                "By the whole magnet, afterwards; negative if it is reversed.",
+                |case| Value::Share(case.retained),
+            ),
         ];
         Table::from_columns("demagnetization", "Demagnetisation", columns)
     }
@@ -225,6 +240,17 @@ impl Demagnetization {
             ["Field H (kA/m)", "Flux density B (T)"],
             traces,
         )
+    }
+}
+
+/// What it means to keep this share of the flux.
+fn damage(retained: f64) -> String {
+    match 100.0 * retained {
+        kept @ ..0.0 => {
+            format!("and is reversed, with {:.1} % of its flux in the opposite sense", -kept)
+        }
+        kept @ ..99.9 => format!("and on its recoil line it keeps {kept:.1} % of its flux"),
+        _ => "but in so small a part that it loses less than 0.1 % of its flux".into(),
     }
 }
 

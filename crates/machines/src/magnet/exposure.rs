@@ -13,6 +13,8 @@ pub enum MagnetLoad {
     Stall,
     /// The armature of a motor whose supply is reversed at full speed.
     Reversal,
+    /// The armature of a motor whose load or steps take it beyond the current at stall.
+    Operating,
 }
 
 impl MagnetLoad {
@@ -23,6 +25,7 @@ impl MagnetLoad {
             Self::Opposed => "opposing mmf",
             Self::Stall => "stall",
             Self::Reversal => "reversal",
+            Self::Operating => "with the load",
         }
     }
 }
@@ -39,14 +42,18 @@ pub struct Exposure {
     /// Where the hardest pressed part of the magnet works. For a surface magnet that is one of 768
     /// cells; in a still smaller corner the field may be stronger.
     pub point: MagnetPoint,
-    /// The share of its remanence, and so of its flux, that the whole magnet keeps afterwards.
+    /// The opposing field there, A/m, if the magnet gave way no further than at its knee. Past the
+    /// knee it goes on growing with the load, while the field of `point` hardly does.
+    pub imposed_field: f64,
+    /// The share of its remanence, and so of its flux, that the whole magnet keeps afterwards. It
+    /// is negative if the magnet is reversed.
     pub retained: f64,
 }
 
 impl Exposure {
-    /// The share of the knee's field that is unused; negative if the magnet is damaged.
+    /// The share of the knee's field that the imposed one leaves unused; negative if the magnet is damaged.
     pub fn margin(&self) -> f64 {
-        self.curve.margin(self.point.opposing_field)
+        self.curve.margin(self.imposed_field)
     }
 }
 

@@ -46,6 +46,12 @@ const SAMARIUM: [(&str, f64, f64, f64, f64); 6] = [
     ("SmCo 32H", 1.16, 1114.0, -0.03, 350.0),
 ];
 
+/// The spellings of each samarium-cobalt alloy, and its grades.
+const ALLOYS: [([&str; 2], &str); 2] = [
+    (["sm2co17", "smco217"], "SmCo 26, SmCo 26HS, SmCo 27H and SmCo 32H"),
+    (["sm1co5", "smco5"], "SmCo 18 and SmCo 22"),
+];
+
 /// The name, Br in T, HcJ in kA/m, the recoil permeability, and (BH)max in kJ/m³.
 const ALNICO: [(&str, f64, f64, f64, f64); 5] = [
     ("Alnico 2", 0.75, 46.0, 6.4, 13.5),
@@ -87,7 +93,12 @@ impl MagnetMaterial {
         };
         let nearest = grades.iter().min_by_key(|grade| distance(grade));
         let hint = nearest.filter(|grade| 2 * distance(grade).0 <= typed.len());
-        let hint = hint.map_or(String::new(), |grade| format!("; the nearest is {}", grade.name));
+        let family = ALLOYS.iter().find(|(names, _)| names.iter().any(|name| typed.contains(name)));
+        let hint = match (family, hint) {
+            (Some((_, grades)), _) => format!("; the grades of that alloy are {grades}"),
+            (None, Some(grade)) => format!("; the nearest is {}", grade.name),
+            (None, None) => String::new(),
+        };
         Err(Error::parameter(
             "magnet.grade",
             format!("{name:?}"),

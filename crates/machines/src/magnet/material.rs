@@ -3,11 +3,12 @@
 use rankwise_core::{Error, Result};
 
 use super::DemagnetizationCurve;
+use super::curve::REVERSED;
 use crate::machine::range::{finite, if_given, positive, require};
 use crate::machine::search::falling_root;
 
 /// The temperature at which a material's figures are given, °C.
-const REFERENCE: f64 = 20.0;
+pub(crate) const REFERENCE: f64 = 20.0;
 /// The least share of HcJ that heat leaves. Its linear law reaches zero far below the Curie point.
 const LEAST_COERCIVITY: f64 = 0.02;
 /// How far a maker's (BH)max may lie from that of a straight curve.
@@ -62,7 +63,33 @@ impl MagnetMaterial {
         self.curve_named("magnet.temperature", temperature)
     }
 
-    /// The same, with the name under which a bad temperature is refused.
+    /// Whether it has a temperature coefficient, without which heat and cold cannot be judged.
+    pub(super) fn follows_temperature(&self) -> bool {
+        self.remanence_coefficient != 0.0 || self.coercivity_coefficient != 0.0
+    }
+
+    /// A warning for each temperature coefficient that is absent, or has a sign that no such material has.
+    pub(super) fn doubts(&self) -> impl Iterator<Item = String> {
+        // Ferrite stays below this remanence, and Alnico below this coercivity.
+        let is_rare_earth = self.remanence > 0.5 && self.intrinsic_coercivity > 250e3;
+        let doubts = [
+            (
+                !self.follows_temperature(),
+                "the magnet was judged only as it is at 20 °C, not hot or cold: give remanence_coefficient and coercivity_coefficient, or a grade",
+            ),
+            (
+                self.remanence_coefficient > 0.0,
+                "remanence_coefficient is positive, but magnets weaken as they warm: check its sign",
+            ),
+            (
+                is_rare_earth && self.coercivity_coefficient > 0.0,
+                "coercivity_coefficient is positive, but a rare-earth magnet's is negative: check its sign",
+            ),
+        ];
+        doubts.into_iter().filter(|doubt| doubt.0).map(|doubt| doubt.1.into())
+    }
+
+    /// The same as [`curve`](Self::curve), with the name under which a bad temperature is refused.
     pub(super) fn curve_named(
         &self,
         name: &'static str,
@@ -96,6 +123,7 @@ impl MagnetMaterial {
             intrinsic_coercivity: self.intrinsic_coercivity,
             recoil_permeability: self.recoil_permeability,
             power,
+            most_loss: REVERSED,
         };
         let lost = shaped(1.0).loss_at_coercivity() / self.remanence;
         let requirement = "small enough that a recoil line keeps a fifth of the polarisation at the intrinsic coercivity";

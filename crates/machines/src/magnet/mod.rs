@@ -8,7 +8,7 @@ mod curve;
 mod describe;
 mod exposure;
 mod grades;
-mod material;
+pub(crate) mod material;
 mod piece;
 pub(crate) mod plot;
 mod surface;
@@ -20,6 +20,9 @@ pub use exposure::{Demagnetization, Exposure, MagnetLoad};
 pub use material::MagnetMaterial;
 pub use piece::Magnet;
 pub use surface::{Magnetization, Placement, SurfaceField, SurfaceMagnets};
+
+/// The flux density at which electrical steel is saturated, T.
+const SATURATED: f64 = 2.0;
 
 /// The permeability of free space, H/m.
 pub(crate) const MU_0: f64 = 4e-7 * std::f64::consts::PI;

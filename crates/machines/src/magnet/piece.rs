@@ -33,12 +33,23 @@ impl Magnet {
         }
     }
 
+    /// The coldest and the hottest at which it is judged. A material without temperature
+    /// coefficients has no range by default.
+    pub fn temperature_range(&self) -> [f64; 2] {
+        let usual = self.temperature;
+        let [cold, hot] =
+            if self.material.follows_temperature() { [-20.0, 60.0] } else { [usual; 2] };
+        [
+            self.cold_temperature.unwrap_or(usual.min(cold)),
+            self.hot_temperature.unwrap_or(usual.max(hot)),
+        ]
+    }
+
     /// Its curve at `temperature`, and those at each distinct temperature from cold to hot.
     pub(super) fn curves(&self) -> Result<(DemagnetizationCurve, Vec<DemagnetizationCurve>)> {
         let usual = self.material.curve(self.temperature)?;
         dimension("magnet.thickness", self.thickness)?;
-        let cold = self.cold_temperature.unwrap_or(self.temperature.min(-20.0));
-        let hot = self.hot_temperature.unwrap_or(self.temperature.max(60.0));
+        let [cold, hot] = self.temperature_range();
         let bound = |side| format!("{side} the magnet's temperature, {} °C", self.temperature);
         require("magnet.cold_temperature", cold, cold <= self.temperature, &bound("at most"))?;
         require("magnet.hot_temperature", hot, hot >= self.temperature, &bound("at least"))?;

@@ -178,7 +178,7 @@ impl SurfaceField {
         self.remanence / (1.0 + self.curve.recoil_permeability * ratio)
     }
 
-    /// A warning for each way in which the magnets leave the range of validity.
+    /// A warning for each way in which the magnets leave the range of validity, or saturate the iron.
     pub fn doubts(&self) -> Vec<String> {
         let air_gap = &self.magnets.air_gap;
         let depth = (air_gap.gap + self.magnets.magnet.thickness) / air_gap.armature_radius;
@@ -205,7 +205,12 @@ impl SurfaceField {
                 "the gap field may be more than 3 % out: {quantity} is {value:.3}, above {limit}"
             )
         };
-        limits.into_iter().filter(|(_, value, limit)| value > limit).map(doubt).collect()
+        limits
+            .into_iter()
+            .filter(|(_, value, limit)| value > limit)
+            .map(doubt)
+            .chain(air_gap.saturation(self.gap_flux_density()))
+            .collect()
     }
 
     /// The inductance, H/m, that the gap gives an armature of coils of this span, rad, whose peak

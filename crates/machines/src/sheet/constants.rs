@@ -205,6 +205,12 @@ fn thermal(table: &Table, has_magnets: bool, origin: &Origin) -> Outcome<Thermal
     }
     let temperature = |key, usual| table.or(key, Quantity::TEMPERATURE, usual);
     let change = |key, usual| table.or(key, Quantity::TEMPERATURE_COEFFICIENT, usual);
+    let magnet_coefficient = change("magnet_coefficient", usual.magnet_coefficient)?;
+    if magnet_coefficient > 0.0 && table.has("magnet_coefficient") {
+        return Err(
+            table.fault("magnet_coefficient", "has the wrong sign: magnets weaken as they warm")
+        );
+    }
     Ok(Thermal {
         winding_time_constant: table.optional(time_constants[0], Quantity::TIME)?,
         housing_time_constant: table.optional(time_constants[1], Quantity::TIME)?,
@@ -218,7 +224,7 @@ fn thermal(table: &Table, has_magnets: bool, origin: &Origin) -> Outcome<Thermal
             usual.max_winding_temperature,
         )?,
         resistance_coefficient: change("resistance_coefficient", usual.resistance_coefficient)?,
-        magnet_coefficient: change("magnet_coefficient", usual.magnet_coefficient)?,
+        magnet_coefficient,
         ..usual
     })
 }

@@ -57,6 +57,19 @@ pub(super) fn changes(
     top.tables("step")?.into_iter().map(change).collect()
 }
 
+/// The supply and any load at the start, and after each change.
+pub(super) fn stages(
+    supply: Supply,
+    load: Option<Load>,
+    changes: &[Change],
+) -> Vec<(Supply, Option<Load>)> {
+    let later = changes.iter().scan((supply, load), |stage, change| {
+        *stage = (change.supply.unwrap_or(stage.0), change.load.or(stage.1));
+        Some(*stage)
+    });
+    [(supply, load)].into_iter().chain(later).collect()
+}
+
 /// The highest voltage with the highest current limit, which a motor's magnets must survive.
 pub(super) fn harshest(first: Supply, changes: &[Change]) -> Supply {
     changes.iter().filter_map(|change| change.supply).fold(first, |worst, next| Supply {

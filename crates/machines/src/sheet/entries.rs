@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::error::{Outcome, SheetError, shown};
-use super::number::leading_number;
+use super::number::{Marks, leading_number};
 use super::table::Table;
 
 /// The keys of each table of a kind of sheet, with spaces between them. The top level's name is empty.
@@ -28,7 +28,7 @@ pub struct Sheet {
     entries: BTreeMap<String, Entry>,
     /// The first key that was given twice, and the line of the second time.
     repeated: Option<(String, usize)>,
-    pub(super) decimal_commas: bool,
+    pub(super) marks: Marks,
 }
 
 #[derive(Clone, Debug)]
@@ -54,9 +54,9 @@ impl Sheet {
     /// are numbered from 1, as in `step.2.time`. A table or list has no value, and needs a key of
     /// its own only if it is empty.
     pub fn insert(&mut self, key: &str, value: Option<&str>, line: usize) {
-        let number = value.and_then(leading_number).filter(|_| key != "name");
-        self.decimal_commas |=
-            number.is_some_and(|n| n.decimal_mark == Some(',') && n.as_thousands.is_none());
+        if let Some(number) = value.and_then(leading_number).filter(|_| key != "name") {
+            self.marks.note(&number);
+        }
         let entry =
             |key: &str, value| Entry { key: key.into(), value, line, used: Cell::new(false) };
         for (end, _) in key.match_indices('.') {
@@ -139,7 +139,10 @@ fn unknown(key: &str, known: &[String]) -> String {
     );
     let homes = known.iter().filter(|name| leaf(name) == leaf(key)).map(|name| table(name));
     let home = homes.min_by_key(|home| !home.starts_with(&table(key)));
-    let way_out = match (home, nearest(leaf(key), siblings.iter().copied())) {
+    let is_table = |name: &str| known.iter().any(|key| table(key) == name);
+    let meant = contained(leaf(key), &siblings, is_table)
+        .or_else(|| nearest(leaf(key), siblings.iter().copied()));
+    let way_out = match (home, meant) {
         (Some(home), _) if home.is_empty() => {
             "it belongs at the top, before the first [table]".into()
         }
@@ -149,6 +152,28 @@ fn unknown(key: &str, known: &[String]) -> String {
         (None, None) => format!("the keys here are {}", siblings.join(", ")),
     };
     format!("{key} is not a known key; {way_out}")
+}
+
+/// The longest key whose words are among those typed, as `inertia` is in `rotor_inertia`.
+fn contained<'a>(
+    typed: &str,
+    names: &[&'a str],
+    is_table: impl Fn(&str) -> bool,
+) -> Option<&'a str> {
+    const MOST_SLIPS: usize = 2;
+    let typed = shown(typed).to_lowercase().replace([' ', '-'], "_");
+    let is_mistyped =
+        names.iter().any(|name| strsim::damerau_levenshtein(&typed, name) <= MOST_SLIPS);
+    // A field's or a thermal resistance is not the armature's.
+    if is_mistyped || typed.split('_').any(&is_table) {
+        return None;
+    }
+    let words = format!("_{typed}_");
+    names
+        .iter()
+        .copied()
+        .filter(|name| words.contains(&format!("_{name}_")))
+        .max_by_key(|name| name.len())
 }
 
 /// The name most like a mistyped one, if any is near.

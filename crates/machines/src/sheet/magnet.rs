@@ -8,10 +8,14 @@ use super::error::{Outcome, SheetError};
 use super::keys::MAGNET_KEYS;
 use super::quantity::Quantity;
 use super::table::Table;
+use crate::magnet::material::REFERENCE;
 use crate::{
     CircuitField, Magnet, MagnetMaterial, MagneticCircuit, Magnetization, Placement, SurfaceField,
     SurfaceMagnets,
 };
+
+/// Makers differ on the sign of a temperature coefficient this small, 1/K, as for Alnico's HcJ.
+const EITHER_SIGN: f64 = 1.5e-4;
 
 /// The magnet of a sheet, solved.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +71,7 @@ pub(super) fn surface_magnets(top: &Table) -> Outcome<SurfaceMagnets> {
     let sides = [("outside", Placement::Outside), ("inside", Placement::Inside)];
     let directions = [("radial", Magnetization::Radial), ("parallel", Magnetization::Parallel)];
     Ok(SurfaceMagnets {
-        magnet: magnet(&table)?,
+        magnet: magnet(top)?,
         air_gap: air_gap(&top.table("geometry")?)?,
         placement: table.choice("placement", &sides)?.unwrap_or_default(),
         magnetization: table.choice("magnetization", &directions)?.unwrap_or_default(),
@@ -76,7 +80,7 @@ pub(super) fn surface_magnets(top: &Table) -> Outcome<SurfaceMagnets> {
 
 fn circuit(top: &Table) -> Outcome<MagneticCircuit> {
     let (piece, table) = (top.table("magnet")?, top.table("circuit")?);
-    let ideal = MagneticCircuit::new(magnet(&piece)?, table.required("gap", Quantity::LENGTH)?);
+    let ideal = MagneticCircuit::new(magnet(top)?, table.required("gap", Quantity::LENGTH)?);
     Ok(MagneticCircuit {
         magnet_area: piece.optional("area", Quantity::AREA)?,
         gap_area: table.optional("gap_area", Quantity::AREA)?,
@@ -92,14 +96,26 @@ fn circuit(top: &Table) -> Outcome<MagneticCircuit> {
     })
 }
 
-fn magnet(table: &Table) -> Outcome<Magnet> {
-    let usual = Magnet::new(material(table)?, table.required("thickness", Quantity::LENGTH)?);
-    Ok(Magnet {
+fn magnet(top: &Table) -> Outcome<Magnet> {
+    let table = top.table("magnet")?;
+    let usual = Magnet::new(material(&table)?, table.required("thickness", Quantity::LENGTH)?);
+    let magnet = Magnet {
         temperature: table.or("temperature", Quantity::TEMPERATURE, usual.temperature)?,
         cold_temperature: table.optional("cold_temperature", Quantity::TEMPERATURE)?,
         hot_temperature: table.optional("hot_temperature", Quantity::TEMPERATURE)?,
         ..usual
-    })
+    };
+    let coefficients = ["remanence_coefficient", "coercivity_coefficient"];
+    let temperatures = [Some(magnet.temperature), magnet.cold_temperature, magnet.hot_temperature];
+    let needs_both = top.has("thermal")
+        || temperatures.into_iter().flatten().any(|temperature| temperature != REFERENCE)
+        || coefficients.iter().any(|key| table.has(key));
+    match coefficients.iter().find(|key| !table.has(key)) {
+        Some(key) if needs_both && !table.has("grade") => {
+            Err(table.missing_or(key, "a grade, to judge the magnet at any temperature but 20 °C"))
+        }
+        _ => Ok(magnet),
+    }
 }
 
 /// A built-in grade with any figures that replace its own, or figures alone.
@@ -114,7 +130,16 @@ fn material(table: &Table) -> Outcome<MagnetMaterial> {
             return Err(table.missing_or("grade", "remanence and intrinsic_coercivity"));
         }
     };
-    let change = |key, own| table.or(key, Quantity::TEMPERATURE_COEFFICIENT, own);
+    let change = |key, own: f64| match table.or(key, Quantity::TEMPERATURE_COEFFICIENT, own)? {
+        given if given * own < 0.0 && own.abs() > EITHER_SIGN => {
+            let (name, usual) = (&base.name, Quantity::TEMPERATURE_COEFFICIENT.show(own));
+            Err(table.fault(
+                key,
+                &format!("has the wrong sign for {name}, whose usual figure is {usual}"),
+            ))
+        }
+        given => Ok(given),
+    };
     Ok(MagnetMaterial {
         remanence: remanence.unwrap_or(base.remanence),
         intrinsic_coercivity: coercivity.unwrap_or(base.intrinsic_coercivity),
@@ -132,6 +157,6 @@ fn material(table: &Table) -> Outcome<MagnetMaterial> {
         max_temperature: table
             .optional("max_temperature", Quantity::TEMPERATURE)?
             .or(base.max_temperature),
-        name: base.name,
+        name: base.name.clone(),
     })
 }

@@ -4,13 +4,13 @@ use rankwise_core::{Result, Summary};
 
 use super::constants::{Connection, machine};
 use super::drawing::commutation;
-use super::drive::{changes, first_load, first_supply, harshest};
+use super::drive::{changes, first_load, first_supply, harshest, stages};
 use super::entries::Sheet;
 use super::error::SheetError;
 use super::keys::MOTOR_KEYS;
 use crate::{
-    Change, CommutationAnalysis, Datasheet, DrawnMotor, Load, Machine, Scenario, Supply, Transient,
-    WoundMachine,
+    Change, CommutationAnalysis, Datasheet, DrawnMotor, Excitation, Load, Machine, Scenario,
+    Supply, Transient, WoundMachine,
 };
 
 /// A machine with what feeds it and what it drives.
@@ -55,7 +55,12 @@ impl Sheet {
             let connection = Connection::of(top)?;
             let (supply, load) = (first_supply(top, connection)?, first_load(top)?);
             let changes = changes(top, connection, supply, load)?;
-            let (machine, origin) = machine(top, connection, &harshest(supply, &changes))?;
+            let (machine, mut origin) = machine(top, connection, &harshest(supply, &changes))?;
+            let load = (top.has("load") || top.has("gearbox")).then_some(load);
+            if let Origin::Drawing(drawn) = &mut origin {
+                **drawn =
+                    top.checked(drawn.in_service(&machine, &stages(supply, load, &changes)))?;
+            }
             if !top.has("commutation") {
                 top.forbid("interpoles", "without [commutation]")?;
             }
@@ -64,7 +69,7 @@ impl Sheet {
                 machine,
                 origin,
                 supply,
-                load: (top.has("load") || top.has("gearbox")).then_some(load),
+                load,
                 changes,
                 commutation: top.has("commutation").then(|| commutation(top)).transpose()?,
             })
@@ -96,12 +101,26 @@ impl MotorStudy {
         for part in [settled, origin, commutation].into_iter().flatten() {
             append(&mut summary, part);
         }
+        summary.warnings.extend(self.saturation()?);
         if run.is_none() && !self.changes.is_empty() {
             summary.warnings.push(
                 "these figures hold before the first [[step]]; simulate to see the steps".into(),
             );
         }
         Ok(super::named(summary, self.name.as_deref()))
+    }
+
+    /// A warning if a drawn field winding saturates iron that has no saturation curve.
+    fn saturation(&self) -> Result<Option<String>> {
+        let (Origin::WoundDrawing(drawn), None) = (&self.origin, &self.machine.saturation) else {
+            return Ok(None);
+        };
+        let settled = self.machine.operating_point(&self.supply, &self.load.unwrap_or_default())?;
+        Ok(settled.point().and_then(|point| {
+            let is_series = matches!(self.machine.excitation, Excitation::Series(_));
+            let current = if is_series { point.current } else { point.field_current };
+            drawn.drawing.air_gap.saturation(drawn.flux_density_per_ampere * current)
+        }))
     }
 }
 

@@ -14,6 +14,22 @@ pub(super) struct Number<'a> {
     pub rest: &'a str,
 }
 
+/// The decimal marks that a file's numbers have beyond doubt.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Marks {
+    pub commas: bool,
+    pub points: bool,
+}
+
+impl Marks {
+    pub fn note(&mut self, number: &Number) {
+        let mark = number.decimal_mark.filter(|_| number.as_thousands.is_none());
+        self.commas |= mark == Some(',');
+        // The syntax of a file may force a point on a bare number, whatever its writer's habit.
+        self.points |= mark == Some('.') && !number.rest.is_empty();
+    }
+}
+
 /// Reads a number with a decimal point or comma, and perhaps grouped digits and an exponent.
 pub(super) fn leading_number(text: &str) -> Option<Number<'_>> {
     let (sign, text) = split_sign(text.trim());

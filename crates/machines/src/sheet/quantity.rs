@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::number::{Number, leading_number};
+use super::number::{Marks, Number, leading_number};
 use super::symbols::{ANGLE, GRAVITY, Unit};
 use super::unit::readings;
 
@@ -73,25 +73,41 @@ impl Quantity {
     /// Units may be multiplied, divided, raised to powers and run together. A mass stands for its
     /// weight where a force is needed, `min⁻¹` and `Hz` count revolutions, and `V s` means V s/rad.
     /// The decimal mark is a point or a comma; `1,200` is refused, as it could be either of two
-    /// numbers, and so is `1.200 rpm`.
+    /// numbers, and so is `1.200` in a unit that is often counted in thousands, such as rpm or mA.
     pub fn parse(self, text: &str) -> Result<f64, String> {
-        self.parse_among(text, false)
+        self.parse_among(text, Marks::default())
     }
 
-    /// Reads a value of a file. If others have decimal commas, a point may set off thousands.
-    pub(super) fn parse_among(self, text: &str, decimal_commas: bool) -> Result<f64, String> {
-        let number = leading_number(text).ok_or("does not start with a well-formed number")?;
+    /// Reads a value of a file, whose other values tell a decimal mark from one that sets off thousands.
+    pub(super) fn parse_among(self, text: &str, marks: Marks) -> Result<f64, String> {
+        let mut number = leading_number(text).ok_or("does not start with a well-formed number")?;
         let size = self.size_of(number.rest)?;
-        let in_rpm = self == Self::SPEED && (size * 60.0 / TAU - 1.0).abs() < 1e-9;
-        if let Some(whole) = &number.as_thousands
-            && (number.decimal_mark == Some(',') || decimal_commas || in_rpm)
-        {
-            return Err(format!("is ambiguous: write {whole}, or else {:.4}", number.value));
+        if let Some(whole) = &number.as_thousands {
+            let has_comma = number.decimal_mark == Some(',');
+            if has_comma && marks.points && !marks.commas {
+                number.value = (1e3 * number.value).round();
+            } else if has_comma || marks.commas || self.runs_to_thousands(size, marks) {
+                return Err(format!("is ambiguous: write {whole}, or else {:.4}", number.value));
+            }
         }
         let value = number.value * size + self.offset(&number);
         // A conversion leaves noise in the last bits, and 20 kHz should be 20000 Hz exactly.
         let value = if value == number.value { value } else { rounded(value, 15) };
         if value.is_finite() { Ok(value) } else { Err("is too large".into()) }
+    }
+
+    /// Whether a point in a unit of this size may set off thousands, in a file without decimal commas.
+    fn runs_to_thousands(self, size: f64, marks: Marks) -> bool {
+        match self {
+            // In these units thousands are the rule, so no other value of the file settles it.
+            Self::SPEED | Self::SPEED_CONSTANT => (size * 60.0 / TAU - 1.0).abs() < 1e-9,
+            Self::FLUX_DENSITY => size < 0.01,
+            Self::FIELD_STRENGTH => size < 2e3,
+            // In these they are common, but only in a small unit such as mA or g cm².
+            Self::CURRENT | Self::RESISTANCE | Self::TORQUE => size < 2e-3 && !marks.points,
+            Self::INDUCTANCE | Self::INERTIA => size < 2e-6 && !marks.points,
+            _ => false,
+        }
     }
 
     /// The unit of its values; empty for a plain number.
@@ -108,6 +124,9 @@ impl Quantity {
     /// How many of the result's unit make one of the written unit.
     fn size_of(self, written: &str) -> Result<f64, String> {
         let Self { noun, usual, .. } = self;
+        // Sellers of model motors write Kv, the constant's symbol, for its unit.
+        let is_kv = self == Self::SPEED_CONSTANT && written.eq_ignore_ascii_case("kv");
+        let written = if is_kv { usual } else { written };
         let (wanted, found) = (readings(self.unit)[0], readings(written));
         let sizes = Vec::from_iter(found.iter().filter_map(|&unit| convert(unit, wanted)));
         match sizes[..] {

@@ -73,7 +73,7 @@ const NAMED: &[(&str, &str, &str, f64, Dimension)] = &[
     ("s", "sec second", "num", 1.0, TIME),
     ("", "min minute", "", 60.0, TIME),
     ("h", "hr hour", "", 3600.0, TIME),
-    ("A a At", "amp ampere", "umkM", 1.0, CURRENT),
+    ("A a At AT", "amp ampere", "umkM", 1.0, CURRENT),
     ("K C °C °K ℃ \u{212a}", "kelvin degc celsius", "", 1.0, WARMING),
     ("F °F ℉", "degf fahrenheit", "", 5.0 / 9.0, WARMING),
     ("", "rad radian", "mk", 1.0, TURN),

@@ -69,7 +69,7 @@ impl<'a> Table<'a> {
 
     /// Reads a text as the sheet's values are read.
     pub fn value_of(&self, text: &str, quantity: Quantity) -> Result<f64, String> {
-        let value = quantity.parse_among(text, self.sheet.decimal_commas)?;
+        let value = quantity.parse_among(text, self.sheet.marks)?;
         let is_plausible = value == 0.0 || (1e-18..=1e12).contains(&value.abs());
         let fault =
             "is beyond any machine: in SI units a value must be 0, or from 1e-18 to 1e12 in size";

@@ -20,11 +20,11 @@ pub(super) fn readings(text: &str) -> Vec<Unit> {
         return Vec::new();
     }
     let text = in_plain_signs(text);
-    let mut parser = Parser { rest: text.strip_prefix('x').unwrap_or(&text) };
+    let mut parser = Parser { rest: text.strip_prefix(['x', 'X']).unwrap_or(&text) };
     parser.quotient().filter(|_| parser.rest.is_empty()).unwrap_or_default()
 }
 
-/// The text with one spelling for each of space, minus, power and division.
+/// The text with one spelling for each of space, minus, power and division, and for a few units.
 fn in_plain_signs(text: &str) -> String {
     let mut plain = String::new();
     for c in text.chars() {
@@ -48,8 +48,19 @@ fn in_plain_signs(text: &str) -> String {
         ("degrees ", "deg "),
         ("deg C", "°C"),
         ("deg F", "°F"),
+        ("r.p.m", "rpm"),
+        ("R.P.M", "rpm"),
+        (" DC", ""),
+        (" dc", ""),
+        ("1,000", "1000"),
+        ("1.000", "1000"),
+        ("1 000", "1000"),
     ];
-    spellings.iter().fold(plain, |text, (other, usual)| text.replace(other, usual))
+    let plain = spellings.iter().fold(plain, |text, (other, usual)| text.replace(other, usual));
+    match ["square", "sq"].iter().find_map(|word| plain.strip_prefix(word)) {
+        Some(length) => format!("({length})^2"),
+        None => plain,
+    }
 }
 
 struct Parser<'a> {
@@ -99,9 +110,9 @@ impl<'a> Parser<'a> {
             }
             return Some(readings);
         }
-        // As in 1/min, ×10^-6 and V/1000 rpm. Any other number is a slip, such as a second value.
+        // As in 1/min, ×10^-6, x 10-6 and V/1000 rpm. Any other number is a slip, such as a second value.
         let is_scale = digits == "1" && self.rest.starts_with('/')
-            || digits == "10" && self.rest.starts_with('^')
+            || digits == "10" && self.rest.starts_with(['^', '-']) && self.has_power()
             || digits == "1000" && divides;
         let size: f64 = digits.parse().ok().filter(|_| is_scale)?;
         Some(vec![Unit::number(size.powi(self.power()?))])
@@ -109,14 +120,18 @@ impl<'a> Parser<'a> {
 
     /// The exponent in `m^2`, `m2` or `min-1`, or else 1.
     fn power(&mut self) -> Option<i32> {
-        let is_raised = self.skip('^');
-        let unsigned = self.rest.strip_prefix('-').unwrap_or(self.rest);
-        if !is_raised && !unsigned.starts_with(|c: char| c.is_ascii_digit()) {
+        if !self.has_power() {
             return Some(1);
         }
+        self.skip('^');
         let sign = if self.skip('-') { -1 } else { 1 };
         let power: i32 = self.take(|c| c.is_ascii_digit()).parse().ok()?;
         (power <= 12).then_some(sign * power)
+    }
+
+    fn has_power(&self) -> bool {
+        let unsigned = self.rest.strip_prefix('-').unwrap_or(self.rest);
+        self.rest.starts_with('^') || unsigned.starts_with(|c: char| c.is_ascii_digit())
     }
 
     fn skip(&mut self, sign: char) -> bool {
@@ -151,7 +166,9 @@ fn joined(word: &str, power: i32, earlier: &[Unit]) -> Vec<Unit> {
         for (at, _) in word.char_indices().skip(1) {
             // A leading m is a prefix, so that `mN` is never a torque.
             let is_prefix = earlier.is_empty() && &word[..at] == "m";
-            if let Some(unit) = fresh(&word[..at]).filter(|_| !is_prefix) {
+            // Nor is `gmm` a gm times a metre.
+            let splits_mm = word[..at].ends_with("gm") && word[at..].starts_with('m');
+            if let Some(unit) = fresh(&word[..at]).filter(|_| !is_prefix && !splits_mm) {
                 readings.extend(joined(&word[at..], power, &[earlier, &[unit]].concat()));
             }
         }

@@ -79,9 +79,18 @@ fn contradictions_are_reported_and_rounding_is_not() {
         Datasheet { no_load_speed: Some(600.0), friction_torque: Some(0.002), ..complete() },
         Datasheet { speed_constant: Some(250.0), stall_current: Some(5.0), ..complete() },
         ends(600.0, 1.0, 0.9, 30.0),
+        ends(600.0, 1.0, 0.28, 30.0),
+        ends(556.06, 2.7, 0.017_09, 133.0),
         Datasheet { no_load_current: None, ..ends(600.0, 0.0, 0.5, 30.0) },
     ];
     insta::assert_debug_snapshot!(sheets.map(|sheet| sheet.summary().unwrap().warnings));
+}
+
+#[test]
+fn a_stall_torque_in_the_wrong_unit_is_not_taken_for_friction() {
+    let machine = ends(556.06, 2.7, 0.017_09, 133.0).machine().unwrap();
+    let best = machine.characteristic(&Supply::dc(12.0)).unwrap().best_efficiency.unwrap();
+    assert!((best.efficiency() - (1.0 - (2.7f64 / 133.0).sqrt()).powi(2)).abs() < 1e-9);
 }
 
 #[test]

@@ -172,7 +172,17 @@ fn an_unloaded_series_motor_runs_away() {
     assert_eq!(machine.operating_point(&supply, &Load::default()), Ok(Equilibrium::RunsAway));
     insta::assert_snapshot!(outline(&machine.summary(&supply, None).unwrap()));
     let rubbing = Machine { friction: small().friction, ..machine };
-    assert!(rubbing.summary(&supply, None).unwrap().warnings[0].contains("runs away"));
+    let summary = rubbing.summary(&supply, None).unwrap();
+    assert!(summary.warnings[0].contains("runs away"));
+    assert!(summary.details.contains(&("runs_away".into(), "yes".into())));
+}
+
+#[test]
+fn a_machine_without_friction_idles_on_no_current() {
+    for voltage in (1..50).map(|step| 9.7 * f64::from(step)) {
+        let machine = wound(Excitation::Separate(SHUNT));
+        assert_eq!(settled(&machine, &Supply::dc(voltage), &Load::default()).current, 0.0);
+    }
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! Closed forms, field solutions and energy balances are met.
 
-mod machine;
-mod dynamics;
-mod magnet;
 mod commutation;
-mod drawing;
 mod datasheet;
-mod sheet;
+mod drawing;
+mod drives;
+mod dynamics;
 #[cfg(feature = "fit")]
 mod fit;
+mod machine;
+mod magnet;
+mod sheet;

@@ -1,5 +1,6 @@
 //! Keys reach the right fields, and each slip is named.
 
+mod designs;
 mod quantities;
 
 use std::f64::consts::PI;
@@ -169,6 +170,10 @@ fn each_slip_in_a_motor_is_named_with_its_line() {
         "resistance =; resistence = 4 ohm",
         "Inertia = 1 gcm^2",
         "colour = red",
+        "terminal_resistance = 4 ohm",
+        "rotor_inertia = 1 gcm^2",
+        "nominal_voltage = 24 V",
+        "thermal.winding_to_housing = 3 K/W; thermal.housing_to_ambient = 9 K/W; thermal.magnet_coefficient = 0.2 %/K",
         "duty = 0.5",
         "load.voltage = 3 V",
         "load.resistance = 3 ohm",
@@ -220,6 +225,11 @@ fn each_slip_in_a_motor_is_named_with_its_line() {
         "winding.coils = 7.5",
         "winding.wire = -1 mm",
         "winding.wire = 000 AWG",
+        "winding.wire = 10 AWG",
+        "winding.wire =; winding.slot_area = 2 cm²; winding.fill_factor = 0.1",
+        "magnet.coercivity_coefficient = -0.3 %/K",
+        "magnet.grade =; magnet.remanence = 0.4 T; magnet.intrinsic_coercivity = 200 kA/m; \
+            thermal.winding_to_housing = 3 K/W; thermal.housing_to_ambient = 9 K/W",
         "resistance = 1 ohm",
     ];
     let cases = [(DATASHEET, &on_datasheet[..]), (SHUNT, &on_shunt), (DRAWING, &on_drawing)];
@@ -240,10 +250,32 @@ fn each_slip_in_a_magnet_is_named_with_its_line() {
         "magnet.placement = inside",
         "geometry.gap = 1 mm",
         "magnet.hot_temperature = 80",
+        "magnet.remanence_coefficient = 0.12 %/K",
+        "magnet.grade =; magnet.remanence = 1.3 T; magnet.intrinsic_coercivity = 955 kA/m; magnet.hot_temperature = 150 °C",
         "voltage = 12 V",
     ];
     let errors = slips.map(|slip| format!("{}\n", sheet(CIRCUIT, slip).magnet().expect_err(slip)));
     insta::assert_snapshot!(errors.concat());
+}
+
+#[test]
+fn a_files_other_values_tell_thousands_from_decimals() {
+    let speed = |changes: &str| {
+        let study = sheet(DATASHEET, changes).motor().ok()?;
+        Some((study.load?.held_speed? * 30.0 / PI).round())
+    };
+    assert_eq!(speed("resistance = 4.2 ohm; load.held_speed = 10,600 rpm"), Some(10_600.0));
+    assert_eq!(speed("load.held_speed = -5,310 rpm; inertia = 0.238 gcm^2"), Some(-5310.0));
+    for others in [
+        "",
+        "gearbox.ratio = 1.5",
+        "resistance = 4,2 ohm",
+        "resistance = 4,2 ohm; inductance = 0.2 mH",
+    ] {
+        assert_eq!(speed(&format!("load.held_speed = 5,310 rpm; {others}")), None, "{others}");
+    }
+    let study = sheet(DATASHEET, "resistance = 4.2 ohm; inertia = 1.340 gcm^2").motor().unwrap();
+    assert_near(study.machine.inertia.unwrap(), 1.34e-7);
 }
 
 #[test]

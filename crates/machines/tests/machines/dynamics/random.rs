@@ -164,7 +164,16 @@ fn by_small_steps(
             step * machine.brush_drop,
         );
         let limit = supply.current_limit.unwrap_or(f64::INFINITY);
-        current = (flux / (inductance + step * resistance)).clamp(-limit, limit);
+        let (before, free) = (current, flux / (inductance + step * resistance));
+        current = free;
+        if free.abs().max(if inductance > 0.0 { before.abs() } else { 0.0 }) > limit {
+            // The regulator has the supply's voltage to set against the current, or behind a diode none.
+            let sign = free.signum();
+            let opposing = if diode { 0.0 } else { -sign * supply.voltage.abs() };
+            let least =
+                sign * (flux + step * (opposing - voltage)) / (inductance + step * resistance);
+            current = sign * least.max(limit.min(free.abs()));
+        }
         if diode && current * supply.voltage < 0.0 {
             current = 0.0;
         }

@@ -65,6 +65,20 @@ fn a_magnet_past_its_knee_returns_along_a_recoil_line() {
 }
 
 #[test]
+fn the_margin_goes_on_falling_past_the_knee() {
+    let solved =
+        |opposing_mmf| MagneticCircuit { opposing_mmf, ..leaky("N42", 4e-3) }.solve().unwrap();
+    let sound = solved(0.0);
+    let (safe, permeance) = (sound.demagnetization.safe_mmf, sound.permeance_coefficient);
+    for excess in [10.0, 1e3, 1e4] {
+        let all = solved(safe + excess).demagnetization;
+        let beyond = excess / 4e-3 * permeance / (permeance + 1.05);
+        close(all.margin(), -beyond / all.worst().unwrap().curve.knee(), 1e-9);
+    }
+    assert!(solved(1e4).summary().warnings[0].contains("is reversed, with 100.0 %"));
+}
+
+#[test]
 fn the_smallest_magnets_give_the_target() {
     for grade in ["N42", "Y30", "Alnico 5"] {
         let asked = MagneticCircuit {
@@ -113,6 +127,7 @@ fn bad_circuits_are_refused() {
         |circuit| circuit.leakage_factor = 0.9,
         |circuit| circuit.opposing_mmf = -5.0,
         |circuit| circuit.target_flux_density = Some(0.0),
+        |circuit| circuit.target_flux_density = Some(2.5),
     ];
     insta::assert_snapshot!(refusals(&leaky("N42", 4e-3), MagneticCircuit::solve, changes));
 }

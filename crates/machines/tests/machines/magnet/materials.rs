@@ -29,7 +29,9 @@ fn grades_are_found_as_people_type_them() {
 fn an_unknown_grade_is_refused_with_the_nearest() {
     let refusal = |name| MagnetMaterial::grade(name).unwrap_err().to_string();
     insta::assert_snapshot!(
-        ["N43", "N42HS", "Alnco 5", "Y30B", "42", "N4.2", "cheese", ""].map(refusal).join("\n")
+        ["N43", "N42HS", "Alnco 5", "Y30B", "42", "N4.2", "cheese", "", "Sm2Co17", "SmCo5"]
+            .map(refusal)
+            .join("\n")
     );
 }
 

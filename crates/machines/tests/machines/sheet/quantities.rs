@@ -23,7 +23,7 @@ fn reads(quantity: Quantity, texts: &str, expected: f64) {
 #[test]
 fn numbers_are_read_in_every_usual_style() {
     let texts = "1200.5 V|1200,5V|1,200.5 V|1.200,5 V|1 200,5 V|1\u{202f}200.5\u{a0}V|1'200.5 V|+1.2005e3 V\
-        |1,2005 kV|12005E-1 v|1.2005 x 10^3 V|1.2005×10³ volts|1,200,500 mV| 1200.5 VDC ";
+        |1,2005 kV|12005E-1 v|1.2005 x 10^3 V|1.2005×10³ volts|1,200,500 mV| 1200.5 VDC |1200.5 V DC";
     reads(Quantity::VOLTAGE, texts, 1200.5);
     reads(Quantity::VOLTAGE, "-0,238 V|−.238 V|–238 mV|-238·10⁻³ V", -0.238);
     reads(Quantity::NUMBER, "0.87|87 %|87%|0,87", 0.87);
@@ -38,7 +38,7 @@ fn electrical_units() {
     );
     reads(Quantity::RESISTANCE, "2 MΩ|2000 kohm", 2e6);
     reads(Quantity::INDUCTANCE, "238 µH|238 μH|238uH|0.238 mH|238 microhenries", 238e-6);
-    reads(Quantity::CURRENT, "26.3 mA|26.3ma|0.0263 Amps|0.0263 A-turns", 0.0263);
+    reads(Quantity::CURRENT, "26.3 mA|26.3ma|0.0263 Amps|0.0263 A-turns|0.0263 AT", 0.0263);
     reads(Quantity::FREQUENCY, "20 kHz|20 KHz|20000 hz", 20e3);
     reads(Quantity::POWER, "1 hp", 745.699_871_58);
 }
@@ -62,19 +62,19 @@ fn mechanical_units() {
     );
     reads(
         Quantity::INERTIA,
-        "10.3 gcm²|10.3 gcm^2|10.3 g-cm2|1.03e-6 kg m**2|1.03e-6 kgm²|1030 g·mm²|1.03e-6 Nms²",
+        "10.3 gcm²|10.3 gcm^2|10.3 g-cm2|1.03e-6 kg m**2|1.03e-6 kgm²|1030 g·mm²|1.03e-6 Nms²|1.03 kgmm²|1030 gmm2|1.03 x 10-6 kgm2",
         1.03e-6,
     );
     reads(Quantity::INERTIA, "1 oz-in-s²|1 oz-in-sec^2", OUNCE_INCH);
     reads(Quantity::INERTIA, "1 oz-in²", 28.349_523_125e-3 * 0.0254 * 0.0254);
     reads(
         Quantity::SPEED,
-        "60 rpm|60 RPM|60 min⁻¹|60 min-1|60 1/min|60/min|60 r/min|60 U/min|1 rev/s|1 Hz|360 °/s|0.06 krpm",
+        "60 rpm|60 RPM|60 r.p.m.|60 min⁻¹|60 min-1|60 1/min|60/min|60 r/min|60 U/min|1 rev/s|1 Hz|360 °/s|0.06 krpm",
         2.0 * PI,
     );
     reads(Quantity::DAMPING, "1 Nms|1 N m s/rad|1 Nm/(rad/s)|1 Nm/rad/s|1000 mNms", 1.0);
     reads(Quantity::DRAG, "1 mNm/krpm²", 1e-9 / (RPM * RPM));
-    reads(Quantity::AREA, "100 mm²|1 cm2|1e-4 m^2", 1e-4);
+    reads(Quantity::AREA, "100 mm²|1 cm2|100 sq mm|100 sq. mm|1 square cm|1e-4 m^2", 1e-4);
     reads(Quantity::LENGTH, "25.4 mm|1 in|1″|1000 mils|25400 µm", 0.0254);
     reads(Quantity::ANGLE, "180°|180 deg|0.5 rev", PI);
     reads(Quantity::TIME, "0.5 h|30 min|1800 s|1.8e6 ms", 1800.0);
@@ -90,11 +90,15 @@ fn motor_constants() {
     reads(Quantity::TORQUE_CONSTANT, "3.3 oz-in/A", 3.3 * OUNCE_INCH);
     reads(
         Quantity::VOLTAGE_CONSTANT,
-        "1.2 V/krpm|1.2 V/KRPM|1.2 mV/rpm|1.2 V/1000 rpm|1.2 mV/min⁻¹|1.2 V/1000 min-1",
+        "1.2 V/krpm|1.2 V/KRPM|1.2 mV/rpm|1.2 V/1000 rpm|1.2 V/1,000 rpm|1.2 mV/min⁻¹|1.2 V/1000 min-1",
         1.2e-3 / RPM,
     );
     reads(Quantity::VOLTAGE_CONSTANT, "1 V s/rad|1 V/rad/s|1 V/(rad/s)|1000 mVs", 1.0);
-    reads(Quantity::SPEED_CONSTANT, "407 rpm/V|407 min⁻¹/V|407 rpm V-1|407 RPM/Volt", 407.0 * RPM);
+    reads(
+        Quantity::SPEED_CONSTANT,
+        "407 rpm/V|407 min⁻¹/V|407 rpm V-1|407 RPM/Volt|407 Kv|407KV",
+        407.0 * RPM,
+    );
     reads(Quantity::SPEED_CONSTANT, "42 rad/s/V|42 rad/Vs", 42.0);
     reads(Quantity::GRADIENT, "37.7 rpm/mNm|37.7 min⁻¹ mNm⁻¹", 37.7e3 * RPM);
 }
@@ -132,6 +136,9 @@ fn what_could_be_misread_is_refused() {
             "V|nan V|inf V|1e999 V|1.2.3 V|12,34,5 V|10-20 V|12 24 V|12 V/|12 (V|12 V ± 5 %|230 VAC",
         ),
         (Quantity::ANGLE, "120"),
+        (Quantity::SPEED_CONSTANT, "1.100 rpm/V|1.100 Kv"),
+        (Quantity::FIELD_STRENGTH, "1.353 kA/m|12.000 Oe"),
+        (Quantity::INERTIA, "1.340 gcm²"),
         (Quantity::NUMBER, "2 V"),
     ];
     let refusals = cases.into_iter().flat_map(|(quantity, texts)| {
