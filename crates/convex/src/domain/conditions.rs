@@ -61,11 +61,9 @@ fn needs(expr: &Expr, report: &mut dyn FnMut(Need)) {
     match expr.kind() {
         Kind::Apply(atom, arguments) => {
             for constraint in atom.domain(arguments) {
-                match (constraint.slack().kind(), constraint.relation()) {
-                    (Kind::Apply(atom, inner), Relation::Above) if atom.name() == "abs" => {
-                        nonzero(&inner[0], report)
-                    }
-                    _ => report(Need::Holds(constraint)),
+                match constraint.relation() == Relation::Above && is_size(constraint.slack()) {
+                    true => nonzero(constraint.slack(), report),
+                    false => report(Need::Holds(constraint)),
                 }
             }
         }
@@ -90,6 +88,12 @@ fn needs(expr: &Expr, report: &mut dyn FnMut(Need)) {
     }
 }
 
+/// Whether it is an absolute value or an even power, which is positive unless it is zero.
+fn is_size(expr: &Expr) -> bool {
+    matches!(expr.kind(), Kind::Apply(atom, _) if atom.name() == "abs")
+        || as_power(expr).is_some_and(|(_, power)| power.is_integer() && power.numer() % 2 == 0)
+}
+
 fn of_power(base: &Expr, exponent: Exponent, report: &mut dyn FnMut(Need)) {
     let relation = match exponent {
         Exponent::Fraction(p) if p.is_integer() && *p.numer() < 0 => return nonzero(base, report),
@@ -110,6 +114,7 @@ fn nonzero(divisor: &Expr, report: &mut dyn FnMut(Need)) {
             (Kind::Product([a, b]), _) if seen.insert(factor.address()) => factors.extend([b, a]),
             (Kind::Product(_), _) => {}
             (Kind::Negation([top]) | Kind::Quotient([top, _]), _) => factors.push(top),
+            (Kind::Apply(atom, inner), _) if atom.name() == "abs" => factors.push(&inner[0]),
             _ => report(Need::Nonzero(factor.clone())),
         }
     }

@@ -17,6 +17,7 @@ impl Reader<'_> {
     /// The conditions that make up all of the text.
     pub fn conditions(&mut self) -> Result<Vec<Constraint>> {
         let mut all = Vec::new();
+        self.in_conditions = true;
         while self.tokens.token != Token::End {
             if !self.tokens.take(',')? && !self.tokens.take(';')? {
                 self.condition(&mut all)?;

@@ -16,6 +16,7 @@ pub(super) struct Reader<'a> {
     in_bars: bool,
     /// Whether the last condition had a constant on the left of `<`.
     pub is_bound_below: bool,
+    pub in_conditions: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -26,6 +27,7 @@ impl<'a> Reader<'a> {
             depth: 0,
             in_bars: false,
             is_bound_below: false,
+            in_conditions: false,
         })
     }
 
@@ -99,6 +101,8 @@ impl<'a> Reader<'a> {
     /// Whether a factor follows with no sign before it, as in 2x.
     fn starts_factor(&self) -> bool {
         match self.tokens.token {
+            // In "x > 1 y > 0" the space is a missing comma.
+            _ if self.in_conditions && self.depth == 0 && !self.tokens.is_joined() => false,
             Token::Name(name) => !matches!(name, "in" | "or" | "if" | "for" | "where"),
             Token::Sign('|' | '‖') => !self.in_bars,
             token => matches!(token, Token::Sign('(' | '√')),

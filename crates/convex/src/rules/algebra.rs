@@ -126,6 +126,14 @@ impl Prover<'_, '_> {
                 let reciprocal = self.raised_polynomial(b, -ONE, brackets)?;
                 self.multiplied([top, reciprocal], brackets)
             }
+            // The two names of an entry of a symmetric matrix are one base.
+            Kind::Gather(sources, _)
+                if expr.shape() == Shape::SCALAR
+                    && matches!(sources[0].kind(), Kind::Variable(_)) =>
+            {
+                let entry = self.entry(expr, 0)?;
+                Some(self.bases.term(&entry).into())
+            }
             _ => match applied(expr) {
                 Some(("abs", [x])) if self.range(x).low >= 0.0 => self.polynomial(x, brackets),
                 Some(("abs", [x])) if self.range(x).high <= 0.0 => {
@@ -228,6 +236,20 @@ impl Prover<'_, '_> {
             sizes = sizes.times(&self.bases.term(&size).1.raised(exponent)?)?;
         }
         coefficient.is_positive().then_some(Term(coefficient, sizes))
+    }
+
+    /// A polynomial times its divisors, if it has any and all are positive, so that it keeps its sign.
+    pub(super) fn without_divisors(&mut self, polynomial: &Polynomial) -> Option<Polynomial> {
+        let mut divisors = Monomial::default();
+        for &(base, exponent) in polynomial.terms().flat_map(|term| term.0.factors()) {
+            let missing = -exponent - divisors.exponent(base);
+            if missing.is_positive() {
+                self.budget.spend(polynomial.len()).then_some(())?;
+                (self.range(&self.bases.get(base)).low >= 0.0).then_some(())?;
+                divisors = divisors.times(&Monomial::of(base).raised(missing)?)?;
+            }
+        }
+        (!divisors.factors().is_empty()).then(|| polynomial.times(&Term(ONE, divisors).into()))?
     }
 
     /// An expression in its simplest terms.

@@ -128,6 +128,9 @@ impl Prover<'_, '_> {
         if b.is_constant() {
             return self.scaled(expr, Interval::point(1.0) / bottom.range, top);
         }
+        if top.range == Interval::point(0.0) {
+            return self.scaled(expr, top.range, bottom);
+        }
         let mut rule = Exponent::from(-1).rule(bottom.range);
         if a.is_constant() {
             let outer = times(top.range, Fact::plain(rule.curvature, rule.range, Trend::Several));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::algebra::TERM_COST;
 use super::compose::composed;
 use super::entries::is_entrywise;
-use super::fact::{Fact, is_signed};
+use super::fact::{Fact, Trend, is_signed};
 use super::proof::Reason;
 use super::wording::span;
 use super::{Effort, Prover, as_power};
@@ -130,7 +130,10 @@ impl Prover<'_, '_> {
             let hole = if is_named { inner.clone() } else { Expr::scalar("t") };
             let mut done = FxHashMap::from_iter([(inner.clone(), hole.clone())]);
             let is_scalar = expr.shape() == Shape::SCALAR && inner.shape() == Shape::SCALAR;
-            let outer = self.abstracted(expr, is_scalar, &mut done)?;
+            let outer = match is_named && is_scalar && self.fact(expr).trend != Trend::Several {
+                true => expr.clone(),
+                false => self.abstracted(expr, is_scalar, &mut done)?,
+            };
             // The rules have already had an outer function of one operation.
             outer.operands().iter().any(|it| !it.is_constant() && *it != hole).then_some(())?;
             let known = if is_named { self.fact(inner) } else { self.deepen(inner, PART_SHARE) };

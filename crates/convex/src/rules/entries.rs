@@ -24,7 +24,7 @@ impl Prover<'_, '_> {
     }
 
     /// The entry at this place, with the index moved as far inside as it goes. A scalar is at every place.
-    fn entry(&mut self, expr: &Expr, place: usize) -> Option<Expr> {
+    pub(super) fn entry(&mut self, expr: &Expr, place: usize) -> Option<Expr> {
         self.budget.spend(TERM_COST).then_some(())?;
         let Shape { columns, .. } = expr.shape();
         let place = place % expr.shape().size();

@@ -1,11 +1,9 @@
 //! Whether a constraint keeps a convex domain convex.
 
-use num_traits::Signed;
-
 use super::algebra::{Brackets, TERM_COST};
 use super::fact::{chain, direction};
-use super::means::Bend;
-use super::polynomial::{Monomial, ONE, Term};
+use super::order::Bend;
+use super::polynomial::ONE;
 use super::proof::{Claim, LineId, Reason};
 use super::{Effort, Exponent, Proof, Prover, as_power};
 use crate::domain::Domain;
@@ -72,7 +70,9 @@ impl<'v> Prover<'_, 'v> {
         self.quasiconcave(slack, side).or_else(|| {
             (self.effort > Effort::Rules).then_some(())?;
             self.balanced(slack).or_else(|| {
-                let cleared = self.without_divisors(slack)?;
+                let polynomial = self.polynomial(slack, Brackets::Kept)?;
+                let cleared = self.without_divisors(&polynomial)?;
+                let cleared = Some(self.bases.sum(&cleared)).filter(|it| it.check().is_ok())?;
                 self.quasiconcave(&cleared, side).or_else(|| self.balanced(&cleared))
             })
         })
@@ -131,20 +131,5 @@ impl<'v> Prover<'_, 'v> {
         }
         let (_, lines) = self.order_of_difference(&greater, &lesser, Bend::Concave)?;
         Some(("one power of both sides leaves a concave function above a convex one", lines))
-    }
-
-    /// A slack times its divisors, all of which keep a sign, so that it keeps its own.
-    fn without_divisors(&mut self, slack: &Expr) -> Option<Expr> {
-        let polynomial = self.polynomial(slack, Brackets::Kept)?;
-        let mut divisors = Monomial::default();
-        for &(base, exponent) in polynomial.terms().flat_map(|term| term.0.factors()) {
-            let missing = -exponent - divisors.exponent(base);
-            if missing.is_positive() {
-                (self.range(&self.bases.get(base)).low >= 0.0).then_some(())?;
-                divisors = divisors.times(&Monomial::of(base).raised(missing)?)?;
-            }
-        }
-        let cleared = self.bases.sum(&polynomial.times(&Term(ONE, divisors).into())?);
-        Some(cleared).filter(|cleared| cleared != slack && cleared.check().is_ok())
     }
 }

@@ -93,11 +93,14 @@ impl Prover<'_, '_> {
             return self.exponential(exponent);
         }
         let (mut split, whole) = (Polynomial::default(), self.polynomial(expr, Brackets::Kept)?);
+        let mut is_changed = false;
         for (monomial, weight) in whole.terms() {
             let Some((base, argument)) = self.logarithm_in(monomial) else {
                 split.push(Term(weight, monomial.clone()))?;
                 continue;
             };
+            let is_exponential = |base| matches!(applied(&self.bases.get(base)), Some(("exp", _)));
+            is_changed |= argument.as_base().is_none_or(is_exponential);
             let factor = Polynomial::from(Term(weight, monomial.only(|it| it != base)));
             for &(base, power) in argument.factors() {
                 let inner = self.bases.get(base);
@@ -108,7 +111,7 @@ impl Prover<'_, '_> {
                 split = split.plus(power, &factor.times(&log)?)?;
             }
         }
-        (split != whole).then(|| self.bases.sum(&split))
+        is_changed.then(|| self.bases.sum(&split))
     }
 
     fn exponential(&mut self, exponent: &Expr) -> Option<Expr> {

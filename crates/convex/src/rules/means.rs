@@ -11,78 +11,16 @@ use num_traits::{Signed, Zero};
 
 use super::algebra::TERM_COST;
 use super::fact::{Fact, direction};
+use super::order::{Bend, Means, Order, raised};
 use super::polynomial::{Number, ONE, add, divide, multiply};
 use super::proof::{Claim, LineId, Reason};
 use super::{Prover, applied, as_power};
 use crate::{Curvature, Expr, Kind, Monotonicity};
 
-const HOLDER: &str =
-    "Hölder's inequality applies to a product of their powers with these exponents";
-const MINKOWSKI: &str = "Minkowski's inequality applies to a sum of their powers";
-const DIFFERENCE: &str = "Minkowski's inequality applies to a difference of their powers";
+const HOLDER: &str = "Hölder's inequality applies to a product of powers with these exponents";
+const MINKOWSKI: &str = "Minkowski's inequality applies to a sum of powers";
+const DIFFERENCE: &str = "Minkowski's inequality applies to a difference of powers";
 const LOG_SUM: &str = "a sum of log-convex terms is log-convex";
-
-/// An order that is proved.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Order {
-    pub power: Number,
-    pub line: LineId,
-}
-
-/// Which way an inequality with a mean goes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Bend {
-    Convex,
-    Concave,
-}
-
-impl Bend {
-    const BOTH: [Self; 2] = [Self::Convex, Self::Concave];
-
-    fn opposite(self) -> Self {
-        if self == Self::Convex { Self::Concave } else { Self::Convex }
-    }
-
-    /// An order on a scale on which more says more.
-    fn strength(self, power: Number) -> Number {
-        if self == Self::Convex { -power } else { power }
-    }
-
-    fn holds(self, curvature: Curvature) -> bool {
-        if self == Self::Convex { curvature.is_convex() } else { curvature.is_concave() }
-    }
-}
-
-/// The best orders that are known of the size of each entry, for each [`Bend`].
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Means([Option<Order>; 2]);
-
-impl Means {
-    pub fn get(self, bend: Bend) -> Option<Order> {
-        self.0[bend as usize]
-    }
-
-    /// Its order for this bend, if that says as much as the order `power`.
-    pub fn reaching(self, bend: Bend, power: Number) -> Option<Order> {
-        self.get(bend).filter(|order| bend.strength(order.power) >= bend.strength(power))
-    }
-
-    fn from_fn(order: impl FnMut(Bend) -> Option<Order>) -> Self {
-        Self(Bend::BOTH.map(order))
-    }
-
-    fn or_better(self, other: Self) -> Self {
-        Self::from_fn(|bend| match other.get(bend) {
-            Some(new) => self.reaching(bend, new.power).or(Some(new)),
-            None => self.get(bend),
-        })
-    }
-
-    /// What a curvature says of a size, or with `power` 0 what it says of an exponential.
-    fn of(curvature: Curvature, power: Number, line: LineId) -> Self {
-        Self::from_fn(|bend| bend.holds(curvature).then_some(Order { power, line }))
-    }
-}
 
 impl Prover<'_, '_> {
     /// The curvature of an expression that keeps one sign, or of a logarithm, from the orders of its size.
@@ -277,7 +215,13 @@ impl Prover<'_, '_> {
         let parts = Vec::from_iter(parts);
         Means::from_fn(|bend| {
             let (power, lines) = bends.contains(&bend).then(|| self.weakest(&parts, bend))??;
-            Some(self.order(expr, bend, power, Reason::Given("it is made of their powers"), lines))
+            Some(self.order(
+                expr,
+                bend,
+                power,
+                Reason::Given("it is made of powers of such parts"),
+                lines,
+            ))
         })
     }
 
@@ -303,14 +247,6 @@ impl Prover<'_, '_> {
         let claim = Claim::Raised(expr.clone(), self.range(expr), power, curvature);
         Order { power, line: self.proof.add(claim, reason, premises) }
     }
-}
-
-/// The orders of a power, from those of its base.
-fn raised(base: Means, exponent: Number) -> Means {
-    Means::from_fn(|bend| {
-        let order = base.get(if exponent.is_negative() { bend.opposite() } else { bend })?;
-        Some(Order { power: divide(order.power, exponent)?, ..order })
-    })
 }
 
 /// Whether another way to write it could give a better order.

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::Prover;
 use super::algebra::{Brackets, TERM_COST};
 use super::fact::Fact;
+use super::improve::MOST_NESTED;
 use super::polynomial::{Number, Term};
 use super::proof::Reason;
-use super::rewrite::MOST_NESTED;
 use crate::domain::Domain;
 use crate::{Curvature, Expr, Function, Interval, Kind, Shape};
 

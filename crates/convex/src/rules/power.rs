@@ -25,9 +25,9 @@ impl Exponent {
     /// One for each entry of an expression whose values are in this `range`, if it is constant.
     pub fn all(expr: &Expr, range: Interval) -> Option<Vec<Self>> {
         let read = |&value: &f64| exponent(value).map_or(Self::Real(range), Self::Fraction);
-        Some(match expr.kind() {
-            Kind::Constant(array) => array.values().iter().map(read).collect(),
-            _ => expr.constant_value()?.values().iter().map(read).collect(),
+        Some(match scalar(expr) {
+            Some(value) => vec![read(&value)],
+            None => expr.constant_value()?.values().iter().map(read).collect(),
         })
     }
 
@@ -69,17 +69,24 @@ pub(super) fn exponential_rule(base: Interval, exponent: Interval) -> Rule {
 /// The base and exponent of a power with one fraction for all entries, however it is written.
 pub(crate) fn as_power(expr: &Expr) -> Option<(&Expr, Rational64)> {
     match (expr.kind(), applied(expr)) {
-        (Kind::Power([base, power]), _) => {
-            let value = match power.kind() {
-                _ if power.shape() != Shape::SCALAR => return None,
-                Kind::Constant(array) => array.values()[0],
-                _ => power.constant_value()?.values()[0],
-            };
-            Some((base, exponent(value)?))
-        }
+        (Kind::Power([base, power]), _) => Some((base, exponent(scalar(power)?)?)),
         (Kind::Product([a, b]), _) if a == b => Some((a, 2.into())),
 
         (_, Some(("inv_pos", [base]))) => Some((base, (-1).into())),
         _ => None,
+    }
+}
+
+/// The value of a constant scalar, at once if it is a number or a fraction such as 1/3.
+fn scalar(expr: &Expr) -> Option<f64> {
+    (expr.is_constant() && expr.shape() == Shape::SCALAR).then_some(())?;
+    match expr.kind() {
+        Kind::Constant(array) => Some(array.values()[0]),
+        Kind::Quotient([top, bottom])
+            if expr.operands().iter().all(|it| it.operands().is_empty()) =>
+        {
+            Some(scalar(top)? / scalar(bottom)?)
+        }
+        _ => Some(expr.constant_value()?.values()[0]),
     }
 }

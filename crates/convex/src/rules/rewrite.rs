@@ -1,150 +1,29 @@
-//! Other ways to write a part that the rules leave open.
-
-use std::f64::consts::FRAC_PI_2;
+//! Other ways to write an expression. Each is equal to it on the domain, or on a dense part of that.
 
 use num_traits::Signed;
 
-use super::algebra::{Brackets, TERM_COST};
-use super::fact::{Fact, Trend, direction, is_signed};
-use super::polynomial::{Monomial, Number, ONE, Polynomial, Term, constant};
-use super::proof::Reason;
+use super::algebra::Brackets;
+use super::polynomial::{Monomial, ONE, Term};
 use super::{Prover, applied, as_power};
-use crate::{
-    Argument, Curvature, Expr, Interval, Kind, Monotonicity, Relation, Shape, atoms, parse,
-};
-
-/// The most rewritings within one another.
-pub(super) const MOST_NESTED: usize = 6;
-
-/// A part with fewer operands than this gets one in so many of the budget, so that no small part uses it up.
-const PART_SHARE: usize = 64;
+use crate::{Expr, Kind, Shape, atoms};
 
 /// The most arguments of a maximum or minimum that are compared with each other.
 const MOST_COMPARED: usize = 8;
 
-/// The most equalities that are substituted.
-const MOST_EQUALITIES: usize = 16;
-
-/// Gives an expression that is equal on the domain, or on a dense part of it.
-pub(super) type Rewriting<'a, 'v> = fn(&mut Prover<'a, 'v>, &Expr) -> Option<Expr>;
-
-impl<'a, 'v> Prover<'a, 'v> {
-    /// The rewritings that can reveal the order of a size.
-    pub(super) const RESHAPINGS: [Rewriting<'a, 'v>; 4] = [
-        Self::unfolded,
-        Self::simplified,
-        Self::with_squares_completed,
-        Self::with_factors_pulled_in,
-    ];
-
-    /// The rewritings that can reveal a curvature, the most readable first.
-    const REWRITINGS: [Rewriting<'a, 'v>; 7] = [
-        Self::with_logarithms_gathered,
-        Self::unfolded,
-        Self::simplified,
-        Self::with_squares_completed,
-        Self::expanded,
-        Self::with_logarithms_split,
-        Self::written_out,
-    ];
-
-    /// A fact by the rules, with what rewriting adds to it.
-    #[inline(never)]
-    pub(super) fn improve(&mut self, expr: &Expr, mut fact: Fact) -> Fact {
-        if matches!(expr.kind(), Kind::Sum(_)) && !is_signed(fact.range) {
-            fact.range = self.signed_range(expr, fact.range);
-            self.facts.insert(expr.clone(), fact);
-        }
-        if fact.curvature != Curvature::Affine
-            && let Some(found) =
-                self.by_rewriting(expr, fact, Self::without_dominated).filter(|it| it.is_decided())
-        {
-            fact = found;
-        } else if !fact.is_decided() && self.budget.spend(TERM_COST) {
-            let is_long = expr.operands().len() > PART_SHARE;
-            let share = if is_long || self.nesting > 0 { 1 } else { PART_SHARE };
-            fact = self.sharing(share, |prover| prover.decide(expr, fact)).unwrap_or(fact);
-        } else if matches!(expr.kind(), Kind::Sum(_)) && !is_signed(fact.range) {
-            let squares = self.rewritten(expr, Self::with_squares_completed, |prover, other| {
-                Some(prover.range(&other))
-            });
-            fact.range = fact.range.meet(squares.unwrap_or(Interval::ALL));
-        }
-        self.means.remove(expr);
-        self.remember(expr, fact)
-    }
-
-    fn decide(&mut self, expr: &Expr, mut fact: Fact) -> Option<Fact> {
-        if let Some(groups) = self.independent_groups(expr) {
-            return self.settle_all(expr, &groups, Self::fact);
-        }
-        if let Some(found) = self.by_quarter_turns(expr).or_else(|| self.by_means(expr, fact)) {
-            return Some(found);
-        }
-        if let Some(found) = self.by_groups(expr, Self::fact) {
-            return Some(found);
-        }
-        for rewriting in Self::REWRITINGS {
-            fact = self.by_rewriting(expr, fact, rewriting).unwrap_or(fact);
-            if fact.is_decided() {
-                return Some(fact);
-            }
-        }
-        self.as_perspective(expr, fact).or(Some(fact))
-    }
-
-    /// A `fact` with what is found of the rewritten expression.
-    fn by_rewriting(
-        &mut self,
-        expr: &Expr,
-        fact: Fact,
-        rewriting: Rewriting<'a, 'v>,
-    ) -> Option<Fact> {
-        self.rewritten(expr, rewriting, |prover, other| {
-            let found = prover.fact(&other);
-            Some(prover.adopt(expr, fact, other, found))
-        })
-    }
-
-    /// What `work` finds of the rewritten expression, if that is a new one.
-    pub(super) fn rewritten<T>(
-        &mut self,
-        expr: &Expr,
-        rewriting: Rewriting<'a, 'v>,
-        work: impl FnOnce(&mut Self, Expr) -> Option<T>,
-    ) -> Option<T> {
-        (self.nesting < MOST_NESTED).then_some(())?;
-        self.nesting += 1;
-        let other = rewriting(self, expr).filter(|other| other != expr && other.check().is_ok());
-        let found = other.and_then(|other| work(self, other));
-        self.nesting -= 1;
-        found
-    }
-
-    /// The `fact` of an expression, with what was `found` of an `other` that equals it.
-    pub(super) fn adopt(&mut self, expr: &Expr, fact: Fact, other: Expr, found: Fact) -> Fact {
-        let is_informative = found.trend.is_monotone() && other.shape() == Shape::SCALAR;
-        Fact {
-            curvature: found.curvature,
-            range: fact.range.meet(found.range),
-            trend: if is_informative { found.trend } else { fact.trend },
-            line: self.state(expr, found.curvature, Reason::Equal(other), found.line),
-        }
-    }
-
-    fn simplified(&mut self, expr: &Expr) -> Option<Expr> {
+impl Prover<'_, '_> {
+    pub(super) fn simplified(&mut self, expr: &Expr) -> Option<Expr> {
         let simpler = is_arithmetic(expr).then(|| self.collected(expr, Brackets::Kept))??;
         (letters(&simpler) < letters(expr) || letters(expr) == 1).then_some(simpler)
     }
 
-    fn expanded(&mut self, expr: &Expr) -> Option<Expr> {
+    pub(super) fn expanded(&mut self, expr: &Expr) -> Option<Expr> {
         let other = is_arithmetic(expr).then(|| self.collected(expr, Brackets::Expanded))??;
         let terms = |it: &Expr| if let Kind::Sum(terms) = it.kind() { terms.len() } else { 1 };
         (letters(&other) != letters(expr) || terms(&other) != terms(expr)).then_some(other)
     }
 
     /// The definition of a varying power or of an atom that is a power of a norm, or the atom for a product of vectors.
-    fn unfolded(&mut self, expr: &Expr) -> Option<Expr> {
+    pub(super) fn unfolded(&mut self, expr: &Expr) -> Option<Expr> {
         match (expr.kind(), applied(expr)) {
             (Kind::Power([base, exponent]), _) if as_power(expr).is_none() => {
                 let is_defined =
@@ -158,10 +37,27 @@ impl<'a, 'v> Prover<'a, 'v> {
         }
     }
 
+    /// A sum with the factors that all its terms share taken out: x*y − x is x*(y − 1).
+    pub(super) fn factored(&mut self, expr: &Expr) -> Option<Expr> {
+        matches!(expr.kind(), Kind::Sum(_)).then_some(())?;
+        let polynomial = self.polynomial(expr, Brackets::Kept)?;
+        let first = polynomial.terms().next().filter(|_| polynomial.len() > 1)?.0;
+        let mut common = Monomial::default();
+        for &(base, _) in first.factors() {
+            let least = polynomial.terms().map(|term| term.0.exponent(base)).min()?;
+            if least.is_positive() && least.is_integer() && !self.bases.get(base).is_constant() {
+                common = common.times(&Monomial::of(base).raised(least)?)?;
+            }
+        }
+        (!common.factors().is_empty()).then_some(())?;
+        let rest = polynomial.times(&Term(ONE, common.clone().raised(-ONE)?).into())?;
+        Some(self.bases.product(&Term(ONE, common)) * self.bases.sum(&rest))
+    }
+
     /// A term with a power of a sum as that power of one sum: x*y/(x + y) is (1/y + 1/x)^-1.
     ///
     /// A factor that can be zero must be concave. Then it is positive on a dense convex set, or nowhere.
-    fn with_factors_pulled_in(&mut self, expr: &Expr) -> Option<Expr> {
+    pub(super) fn with_factors_pulled_in(&mut self, expr: &Expr) -> Option<Expr> {
         matches!(expr.kind(), Kind::Product(_) | Kind::Quotient(_)).then_some(())?;
         let Term(coefficient, monomial) = self.term(expr)?;
         let is_sum = |base| matches!(self.bases.get(base).kind(), Kind::Sum(_));
@@ -196,74 +92,6 @@ impl<'a, 'v> Prover<'a, 'v> {
         items.remove(passed);
         if items.len() == 1 { items.pop() } else { atoms::named(name, items) }
     }
-
-    /// A sine or cosine of something that the constraints keep between multiples of π/2, which no interval can show.
-    fn by_quarter_turns(&mut self, expr: &Expr) -> Option<Fact> {
-        /// An end this near a multiple is tested, and moved this far inside it.
-        const NEAR: f64 = 1e-6;
-        let (Kind::Apply(atom, _), ("sin" | "cos", [angle])) = (expr.kind(), applied(expr)?) else {
-            return None;
-        };
-        let inner = self.fact(angle);
-        let mut inside = |end: f64, sign: Number, inward: f64| {
-            let quarters = (end / FRAC_PI_2).round();
-            let multiple = || constant(Number::new(quarters as i64, 2)) * parse::pi();
-            let is_near = (end - quarters * FRAC_PI_2).abs() < NEAR && quarters.abs() < 1e6;
-            match is_near && self.follows(&(angle - multiple()), sign, false) {
-                true => quarters * FRAC_PI_2 + inward,
-                false => end,
-            }
-        };
-        let Interval { low, high } = inner.range;
-        let range = Interval::new(inside(low, ONE, NEAR), inside(high, -ONE, -NEAR));
-        (range.high - range.low > NEAR).then_some(())?;
-        let mut rule = atom.rule(&[Argument { expr: angle, range }]);
-        rule.range = match direction(rule.range) {
-            Monotonicity::Rising => Interval::new(0.0, 1.0),
-            Monotonicity::Falling => Interval::new(-1.0, 0.0),
-            Monotonicity::Unknown => Interval::new(-1.0, 1.0),
-        };
-        Some(self.composition(expr, &rule, &[inner], 0)).filter(|fact| fact.is_decided())
-    }
-
-    /// The fact of an expression in which each affine equality has replaced one of its scalars.
-    pub(super) fn on_equalities(&mut self, expr: &Expr) -> Option<Fact> {
-        let fact = self.fact(expr);
-        let found = self.rewritten(expr, Self::substituted, |prover, other| {
-            Some((prover.best_directly(&other), other))
-        });
-        let fact = found.map(|(found, other)| self.adopt(expr, fact, other, found))?;
-        fact.is_decided().then(|| self.remember(expr, Fact { trend: Trend::Several, ..fact }))
-    }
-
-    fn substituted(&mut self, expr: &Expr) -> Option<Expr> {
-        let equalities = self.domain.constraints.iter().filter(|constraint| {
-            constraint.relation() == Relation::Equal && constraint.slack().shape() == Shape::SCALAR
-        });
-        let mut slacks =
-            Vec::from_iter(equalities.take(MOST_EQUALITIES).map(|it| it.slack().clone()));
-        let mut expr = expr.clone();
-        while let Some(slack) = slacks.pop() {
-            let Some((scalar, value)) = self.solved(&slack) else { continue };
-            let substitute =
-                |it: &Expr| it.replace(|part| (*part == scalar).then(|| value.clone()));
-            expr = substitute(&expr);
-            slacks = slacks.iter().map(substitute).collect();
-        }
-        Some(expr)
-    }
-
-    /// A scalar of an affine expression, and its value where that is zero.
-    fn solved(&mut self, slack: &Expr) -> Option<(Expr, Expr)> {
-        (self.fact(slack).curvature == Curvature::Affine).then_some(())?;
-        let polynomial = self.polynomial(slack, Brackets::Expanded)?;
-        let (base, weight) = polynomial.terms().rev().find_map(|(monomial, weight)| {
-            Some((monomial.as_base().filter(|&base| !self.bases.get(base).is_constant())?, weight))
-        })?;
-        let value =
-            Polynomial::from(Term(ONE, Monomial::of(base))).plus(-weight.recip(), &polynomial)?;
-        Some((self.bases.get(base), self.bases.sum(&value)))
-    }
 }
 
 fn is_arithmetic(expr: &Expr) -> bool {
@@ -273,10 +101,11 @@ fn is_arithmetic(expr: &Expr) -> bool {
 
 /// How often the arithmetic of an expression mentions a variable or an atom. It tells a rewriting from a reordering.
 fn letters(expr: &Expr) -> usize {
-    match expr.is_constant() {
-        true => 0,
-        false if is_arithmetic(expr) => expr.operands().iter().map(letters).sum(),
-        false => 1,
+    match expr.operands() {
+        _ if expr.is_constant() => 0,
+        _ if !is_arithmetic(expr) => 1,
+        [a, b] if a == b => letters(a).saturating_mul(2),
+        operands => operands.iter().map(letters).fold(0, usize::saturating_add),
     }
 }
 

@@ -8,7 +8,7 @@ use super::elimination::{Row, contradict};
 use super::fact::{direction, is_signed};
 use super::polynomial::{Monomial, Number, ONE, Polynomial, Term, number};
 use super::{Effort, Prover, applied, as_power};
-use crate::{Constraint, Expr, Interval, Kind, Monotonicity, Relation};
+use crate::{Constraint, Expr, Interval, Kind, Monotonicity, Relation, atoms};
 
 /// The most constraints, and the most terms of each, from which one sign is worked out.
 const NEIGHBOURHOOD: usize = 32;
@@ -112,16 +112,23 @@ impl Prover<'_, '_> {
             (_, Some(("log", [x]))) => self.is_nonzero(&(x - 1.0)),
             (_, name) => name.is_some_and(|(name, _)| NEVER_ZERO.contains(&name)),
         };
-        by_operands
-            || self.effort > Effort::Rules
-                && is_signed(range)
-                && self.follows(expr, if range.low >= 0.0 { ONE } else { -ONE }, true)
+        if by_operands || self.effort == Effort::Rules || !is_signed(range) {
+            return by_operands;
+        }
+        self.follows(expr, if range.low >= 0.0 { ONE } else { -ONE }, true)
+            || self.rewritten(expr, Self::factored, |prover, other| Some(prover.is_nonzero(&other)))
+                == Some(true)
     }
 
     /// Whether the constraints and ranges, added up, show that `sign` times the expression is not negative.
     pub(super) fn follows(&mut self, expr: &Expr, sign: Number, is_strict: bool) -> bool {
         let opposite = self.polynomial(expr, Brackets::Kept).and_then(|it| it.scaled(-sign));
-        opposite.is_some_and(|slack| self.refutes(Row { slack, is_strict: !is_strict }))
+        let Some(opposite) = opposite else { return false };
+        let cleared = self.without_divisors(&opposite);
+        [opposite]
+            .into_iter()
+            .chain(cleared)
+            .any(|slack| self.refutes(Row { slack, is_strict: !is_strict }))
     }
 
     /// Whether it is proved that a constraint holds nowhere in the domain, by adding up the others.
@@ -129,9 +136,15 @@ impl Prover<'_, '_> {
         self.rows(constraint).into_iter().any(|row| self.refutes(row))
     }
 
-    /// The range of a sum, on one side of zero if the constraints show that.
-    pub(super) fn signed_range(&mut self, expr: &Expr, range: Interval) -> Interval {
-        let is_open = !is_signed(range) && expr.operands().len() <= NEIGHBOURHOOD;
+    /// The range of an expression with what the constraints add: the sign of a sum, or a bound on a squared norm.
+    pub(super) fn narrowed_range(&mut self, expr: &Expr, range: Interval) -> Interval {
+        if let Some(("sum_squares", list)) = applied(expr) {
+            let norm = atoms::named("norm2", list.to_vec()).map(|norm| self.assumed.range(&norm));
+            return range
+                .meet(norm.unwrap_or(Interval::ALL).meet(Interval::NONNEGATIVE).pow(2.into()));
+        }
+        let is_open = matches!(expr.kind(), Kind::Sum(terms) if terms.len() <= NEIGHBOURHOOD)
+            && !is_signed(range);
         let has_atom = |term: &Expr| {
             applied(term).is_some() || term.operands().iter().any(|it| applied(it).is_some())
         };

@@ -1,10 +1,10 @@
 //! The lines of a proof in words.
 
-use super::applied;
 use super::fact::direction;
 use super::polynomial::constant;
 use super::proof::{Claim, Inner, Line, Reason};
-use crate::{Curvature, Expr, Interval, Monotonicity, Step, atoms};
+use super::{Exponent, applied, as_power};
+use crate::{Argument, Curvature, Expr, Interval, Kind, Monotonicity, Step, atoms};
 
 /// The most operands of a composition that are described.
 const LISTED: usize = 4;
@@ -79,7 +79,7 @@ impl Line {
             }
             Reason::Multiple(factor, inner) => {
                 let sign = if factor.low >= 0.0 { "nonnegative" } else { "negative" };
-                let is_mixed = matches!(subject.kind(), crate::Kind::MatrixProduct(_));
+                let is_mixed = matches!(subject.kind(), Kind::MatrixProduct(_));
                 match is_mixed {
                     true => format!("it sums {inner} entries with {sign} weights"),
                     false => format!("it is a {sign} multiple of a {inner} function"),
@@ -119,7 +119,9 @@ fn composition(subject: &Expr, outer: Curvature, inners: &[Inner]) -> String {
     };
     if let [inner] = varying[..] {
         let moving = motion(inner).map_or(String::new(), |way| format!(" and {way}"));
-        return match span(inner.fact.range) {
+        return match span(inner.fact.range)
+            .filter(|_| !holds_anywhere(subject, outer, inners, inner))
+        {
             Some(span) => format!(
                 "{:?} is {} with values in {span}, where {name} is {outer}{moving}",
                 operand(inner),
@@ -137,13 +139,30 @@ fn composition(subject: &Expr, outer: Curvature, inners: &[Inner]) -> String {
     if varying.iter().all(|inner| inner.fact.curvature == Curvature::Affine) {
         return format!("its arguments are affine, and {name} is {outer}");
     }
-    let described = varying.iter().take(LISTED).map(|inner| {
-        let moving =
-            motion(inner).map_or(String::new(), |way| format!(", and it is {way} in that"));
-        format!("; {:?} is {}{moving}", operand(inner), inner.fact.curvature)
+    let described = varying.iter().take(LISTED).filter_map(|inner| {
+        Some(format!("{} in the {} {:?}", motion(inner)?, inner.fact.curvature, operand(inner)))
     });
-    let rest = if varying.len() > LISTED { "; and so on" } else { "" };
-    format!("{name} is {outer}{}{rest}", String::from_iter(described))
+    let clauses = [format!("{name} is {outer}")].into_iter().chain(described);
+    let rest = (varying.len() > LISTED).then(|| "so on".to_owned());
+    Vec::from_iter(clauses.chain(rest)).join(", and ")
+}
+
+/// Whether a composition would be proved without the range of its one varying operand.
+fn holds_anywhere(subject: &Expr, outer: Curvature, inners: &[Inner], inner: &Inner) -> bool {
+    let (rule, place) = match (subject.kind(), as_power(subject)) {
+        (Kind::Apply(atom, arguments), _) => {
+            let seen = arguments.iter().zip(inners).map(|(expr, inner)| Argument {
+                expr,
+                range: if expr.is_constant() { inner.fact.range } else { Interval::ALL },
+            });
+            (atom.rule(&Vec::from_iter(seen)), inner.operand)
+        }
+        (_, Some((_, exponent))) => (Exponent::Fraction(exponent).rule(Interval::ALL), 0),
+        _ => return false,
+    };
+    let is_affine = inner.fact.curvature == Curvature::Affine;
+    rule.curvature == outer
+        && (is_affine || rule.monotonicity.get(place) == Some(&inner.monotonicity))
 }
 
 /// A range to six digits, unless it says nothing.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rankwise_convex::Verdict::{Affine, Concave, Convex};
+use rankwise_convex::Verdict::{Affine, Concave, Convex, Unknown};
 
 use crate::rules::{assert_all, check};
 
@@ -25,6 +25,9 @@ fn conditions_need_not_be_concave_to_leave_a_convex_domain() {
         Convex,
         &[
             "1/x where x >= 0",
+            "1/(x - 1/y) where y > 0, x*y > 1",
+            "1/(z*y - z) where y > 1, z > 0",
+            "1/(1 - sum_squares(v)) where norm2(v) < 1",
             "1/(x*y) where x, y > 0",
             "1/(1 - x^2) where |x| < 1",
             "1/(exp(x) - 1) where x > 0",
@@ -58,6 +61,39 @@ fn an_empty_domain_says_so() {
     cases.iter().for_each(|case| writeln!(text, "{case}\n  {}", check(case).unwrap_err()).unwrap());
     assert_eq!(text.matches("the domain is empty").count(), cases.len());
     insta::assert_snapshot!(text);
+}
+
+#[test]
+fn a_domain_that_is_not_convex_says_so() {
+    let cases = [
+        "1/x",
+        "x^-2",
+        "x^2/y",
+        "log(x^2 - 1)",
+        "x^2 where x^2 >= 1",
+        "sqrt(x*y)",
+        "1/(x^2 - 2) where x > 0",
+        "tan(x)",
+        "log((x - 0.3)^2)",
+        "1/((x - 3)^2 + y^2)",
+        "x where x^2 + y^2 == 1",
+        "x where x*y <= 1, x, y > 0",
+        "sum(1/v)",
+        "1/(x - 1000.5) where 1000 < x < 1001",
+    ];
+    let mut text = String::new();
+    cases.iter().for_each(|case| writeln!(text, "{case}\n  {}", check(case).unwrap_err()).unwrap());
+    assert_eq!(text.matches("the domain is not convex").count(), cases.len());
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+fn a_domain_in_doubt_allows_no_proof() {
+    let check = check("x^2 where x > 0, (x - 7.123456)^2 >= 1e-20").unwrap();
+    assert_eq!(
+        (check.verdict, &*check.proof()[0].claim),
+        (Unknown, "the domain is not proved convex")
+    );
 }
 
 #[test]
