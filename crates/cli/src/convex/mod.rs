@@ -3,7 +3,7 @@
 mod problem;
 
 use anyhow::Context;
-use clap::Subcommand;
+use clap::{Subcommand, ValueEnum};
 use rankwise_convex::{Function, Minimize};
 use rankwise_core::Summary;
 
@@ -25,6 +25,10 @@ pub enum Task {
 
 docs/convex.md lists the functions.")]
     Check {
+        /// What to decide. A verdict may also be the opposite, such as concave or log-convex
+        #[arg(long, value_enum, default_value = "convex", ignore_case = true)]
+        property: Property,
+
         #[command(flatten)]
         problem: Problem,
     },
@@ -49,11 +53,23 @@ docs/convex.md lists the functions.")]
     },
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Property {
+    #[value(alias = "concave")]
+    Convex,
+    #[value(alias = "quasiconcave")]
+    Quasiconvex,
+    #[value(alias = "log-convex")]
+    LogConcave,
+}
+
 impl Command {
     pub fn run(self) -> anyhow::Result<()> {
         let Self::Convex(task) = self;
         match task {
-            Task::Check { problem } => problem.answer(|function, _| Ok(check(function)?)),
+            Task::Check { property, problem } => {
+                problem.answer(|function, _| Ok(check(function, property)?))
+            }
             Task::Conjugate { at, problem } => problem.answer(|function, parser| {
                 let point = at.map(|text| parser.point(&text)).transpose().context("--at")?;
                 Ok(function.conjugate()?.summary(function, point.as_ref())?)
@@ -68,6 +84,10 @@ impl Command {
     }
 }
 
-fn check(function: &Function) -> rankwise_core::Result<Summary> {
-    Ok(function.check()?.summary(function))
+fn check(function: &Function, property: Property) -> rankwise_core::Result<Summary> {
+    Ok(match property {
+        Property::Convex => function.check()?.summary(function),
+        Property::Quasiconvex => function.check_quasiconvex()?.summary(function),
+        Property::LogConcave => function.check_log_concave()?.summary(function),
+    })
 }

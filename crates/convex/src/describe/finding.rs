@@ -5,7 +5,7 @@ use rankwise_core::summary::{Column, Table, Value};
 
 use super::chord::{self, Chord};
 use super::{heading, plot, point_value};
-use crate::{Check, Function, Step, Verdict, Witness};
+use crate::{Check, Function, LogCheck, Point, QuasiCheck, Step, Verdict, Witness};
 
 /// The inequality that a check is about.
 #[derive(Clone, Copy)]
@@ -39,12 +39,36 @@ impl Check {
     /// The verdict on this function, with its proof or its counterexamples.
     pub fn summary(&self, function: &Function) -> Summary {
         let witnesses = [&self.not_convex, &self.not_concave];
-        let (verdict, proof) = (self.verdict.to_string(), self.proof());
-        Finding { property: Property::Convex, verdict, proof, witnesses }.summary(function)
+        Finding::new(Property::Convex, self.verdict, self.proof(), witnesses).summary(function)
     }
 }
 
-impl Finding<'_> {
+impl QuasiCheck {
+    /// The verdict on this function, with its proof or its counterexamples.
+    pub fn summary(&self, function: &Function) -> Summary {
+        let witnesses = [&self.not_quasiconvex, &self.not_quasiconcave];
+        Finding::new(Property::Quasiconvex, self.verdict, self.proof(), witnesses).summary(function)
+    }
+}
+
+impl LogCheck {
+    /// The verdict on this function, with its proof or its counterexamples.
+    pub fn summary(&self, function: &Function) -> Summary {
+        let witnesses = [&self.not_log_convex, &self.not_log_concave];
+        Finding::new(Property::LogConcave, self.verdict, self.proof(), witnesses).summary(function)
+    }
+}
+
+impl<'a> Finding<'a> {
+    fn new(
+        property: Property,
+        verdict: impl ToString,
+        proof: Vec<Step>,
+        witnesses: [&'a Option<Witness>; 2],
+    ) -> Self {
+        Self { property, verdict: verdict.to_string(), proof, witnesses }
+    }
+
     fn summary(self, function: &Function) -> Summary {
         let mut summary = Summary { title: heading(function), ..Summary::default() };
         let chords =
@@ -92,7 +116,7 @@ fn add_proof(summary: &mut Summary, proof: Vec<Step>) {
     });
 }
 
-fn add_witnesses(summary: &mut Summary, ends: [Option<&[crate::Point; 2]>; 2]) {
+fn add_witnesses(summary: &mut Summary, ends: [Option<&[Point; 2]>; 2]) {
     let pair = |ends: &[_; 2]| Value::from_iter(ends.iter().map(point_value));
     let fields = ["not_convex", "not_concave"].into_iter().zip(ends);
     let fields = fields.map(|(key, ends)| (key.into(), ends.map(pair).into()));
