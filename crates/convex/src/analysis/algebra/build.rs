@@ -235,7 +235,11 @@ impl Algebra {
             let image = match self.kernel(symbol) {
                 Kernel::Variable => images.remove(&symbol).unwrap_or(symbol.into()),
                 kernel => {
-                    let argument = self.rewrite(&self.argument(symbol), &images, cell)?;
+                    let mut argument = self.rewrite(&self.argument(symbol), &images, cell)?;
+                    // The terms of an exponent are separate symbols, and can only cancel if they are opened.
+                    if kernel == Kernel::Exp && self.is_polynomial(&self.argument(symbol)) {
+                        argument = self.expand(&argument)?;
+                    }
                     self.apply(kernel, &argument, cell)?
                 }
             };

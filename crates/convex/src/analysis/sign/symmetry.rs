@@ -100,12 +100,14 @@ impl Algebra {
         for symbol in p.symbols() {
             let argument = self.argument(symbol);
             self.spend(20 * argument.len())?;
-            match self.kernel(symbol) {
+            let frequency = match self.kernel(symbol) {
                 _ if symbol == x => return None,
-                Kernel::Sin | Kernel::Cos => {
-                    found.push(self.derivative(&argument, x)?.as_number()?)
-                }
-                _ => found.extend(self.frequencies(&argument, x)?),
+                Kernel::Sin | Kernel::Cos => self.derivative(&argument, x)?.as_number(),
+                _ => None,
+            };
+            match frequency {
+                Some(frequency) => found.push(frequency),
+                None => found.extend(self.frequencies(&argument, x)?),
             }
         }
         found.retain(|frequency| !frequency.is_zero());
