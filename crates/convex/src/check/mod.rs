@@ -6,6 +6,7 @@ use std::fmt;
 use rankwise_core::Result;
 
 use crate::domain::{Domain, Grounds};
+use crate::refute::{FEW_ROUNDS, Inequality, Search};
 use crate::rules::{Effort, Proof, Prover};
 use crate::{Budget, Curvature, Function, Step, Witness};
 
@@ -67,31 +68,23 @@ impl Function {
         let domain = Domain::spending(self, &mut budget)?;
         budget.lend(8, |budget| domain.require_no_gap(budget))?;
         let mut prover = Prover::on(Cow::Borrowed(&domain), Effort::Rules, budget);
-        let mut chords = Chords::default();
         let mut curvature = self.by_rules(&mut prover);
+        let mut witnesses = [None, None];
         if curvature == Curvature::Unknown {
-            // Most functions that the rules leave open are neither, and a glance shows it.
-            prover.budget.lend(32, |budget| chords.search(self, &domain, budget));
-        }
-        if curvature == Curvature::Unknown && !chords.are_both() {
-            prover.use_derivatives();
-            curvature = prover.sharing(2, |prover| prover.curvature(self.expr()));
-            curvature = chords.allow(curvature);
-        }
-        if curvature == Curvature::Unknown {
-            chords.search(self, &domain, &mut prover.budget);
+            (curvature, witnesses) = self.by_chords_or_derivatives(&domain, &mut prover);
         }
         let verdict = match curvature {
             Curvature::Affine => Verdict::Affine,
             Curvature::Convex => Verdict::Convex,
             Curvature::Concave => Verdict::Concave,
-            Curvature::Unknown if chords.are_both() => Verdict::Neither,
+            Curvature::Unknown if witnesses.iter().all(Option::is_some) => Verdict::Neither,
             Curvature::Unknown => Verdict::Unknown,
         };
-        let (proof, Chords { not_convex, not_concave }) = match curvature {
-            Curvature::Unknown => (Proof::default(), chords),
-            _ => (prover.into_proof(self.expr()), Chords::default()),
+        let proof = match curvature {
+            Curvature::Unknown => Proof::default(),
+            _ => prover.into_proof(self.expr()),
         };
+        let [not_convex, not_concave] = witnesses;
         Ok(Check { verdict, not_convex, not_concave, domain: domain.into_grounds(), proof })
     }
 
@@ -105,27 +98,25 @@ impl Function {
         prover.restart(Effort::Rewriting);
         prover.sharing(2, |prover| prover.curvature(self.expr()))
     }
-}
 
-/// The witnesses that have been found.
-#[derive(Default)]
-struct Chords {
-    not_convex: Option<Witness>,
-    not_concave: Option<Witness>,
-}
-
-impl Chords {
-    fn are_both(&self) -> bool {
-        self.not_convex.is_some() && self.not_concave.is_some()
+    /// The curvature that derivatives prove, or else the witnesses against each side that are found.
+    fn by_chords_or_derivatives(
+        &self,
+        domain: &Domain<'_>,
+        prover: &mut Prover<'_, '_>,
+    ) -> (Curvature, [Option<Witness>; 2]) {
+        let sides = [Inequality::Convex, Inequality::Concave];
+        let mut search = Search::new(self.expr(), domain, sides, &mut prover.budget);
+        // Most functions that the rules leave open are neither, and a glance shows it.
+        let broken = search.as_mut().map_or([false; 2], |search| search.advance(FEW_ROUNDS));
+        if broken != [true; 2] {
+            prover.use_derivatives();
+            let curvature = prover.sharing(2, |prover| prover.curvature(self.expr()));
+            let is_refuted = (0..2).any(|side| broken[side] && sides[side].follows_from(curvature));
+            if curvature != Curvature::Unknown && !is_refuted {
+                return (curvature, [None, None]);
+            }
+        }
+        (Curvature::Unknown, search.map(Search::finish).unwrap_or_default())
     }
-
-    /// A proved curvature, unless a witness contradicts it.
-    fn allow(&self, curvature: Curvature) -> Curvature {
-        let is_refuted = curvature.is_convex() && self.not_convex.is_some()
-            || curvature.is_concave() && self.not_concave.is_some();
-        if is_refuted { Curvature::Unknown } else { curvature }
-    }
-
-    /// Looks for those that are missing.
-    fn search(&mut self, _function: &Function, _domain: &Domain<'_>, _budget: &mut Budget) {}
 }
