@@ -23,9 +23,7 @@ mod rules;
 mod verdict;
 
 pub use atom::*;
-pub use calculus::*;
 pub use check::*;
-pub use cone::*;
 pub use conjugate::*;
 pub use describe::*;
 pub use expr::*;

@@ -51,7 +51,7 @@ fn fits(x: &Expr, p: &Expr) -> Result<Shape, String> {
 }
 
 /// The matrix as one constant, if its entries are numbers that need no arithmetic, which would round them.
-fn literal(matrix: &Expr) -> Option<Expr> {
+pub(super) fn literal(matrix: &Expr) -> Option<Expr> {
     if let Kind::Constant(_) = matrix.kind() {
         return Some(matrix.clone());
     }

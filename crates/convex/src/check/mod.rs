@@ -25,6 +25,19 @@ pub enum Verdict {
     Unknown,
 }
 
+impl Verdict {
+    /// That of a proved curvature, given whether there are witnesses against both sides.
+    pub(crate) fn of(curvature: Curvature, is_refuted: bool) -> Self {
+        match curvature {
+            Curvature::Affine => Self::Affine,
+            Curvature::Convex => Self::Convex,
+            Curvature::Concave => Self::Concave,
+            Curvature::Unknown if is_refuted => Self::Neither,
+            Curvature::Unknown => Self::Unknown,
+        }
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
@@ -40,8 +53,8 @@ pub struct Check {
     pub not_convex: Option<Witness>,
     /// A chord that lies above the function.
     pub not_concave: Option<Witness>,
-    domain: Grounds,
-    proof: Proof,
+    pub(crate) domain: Grounds,
+    pub(crate) proof: Proof,
 }
 
 impl Check {
@@ -73,13 +86,7 @@ impl Function {
         if curvature == Curvature::Unknown {
             (curvature, witnesses) = self.by_chords_or_derivatives(&domain, &mut prover);
         }
-        let verdict = match curvature {
-            Curvature::Affine => Verdict::Affine,
-            Curvature::Convex => Verdict::Convex,
-            Curvature::Concave => Verdict::Concave,
-            Curvature::Unknown if witnesses.iter().all(Option::is_some) => Verdict::Neither,
-            Curvature::Unknown => Verdict::Unknown,
-        };
+        let verdict = Verdict::of(curvature, witnesses.iter().all(Option::is_some));
         let proof = match curvature {
             Curvature::Unknown => Proof::default(),
             _ => prover.into_proof(self.expr()),

@@ -17,14 +17,18 @@ impl Prover<'_, '_> {
             Kind::Product([a, b]) => self.product(expr, a, b),
             Kind::Quotient([a, b]) => self.quotient(expr, a, b),
             Kind::Power([base, exponent]) => self.any_power(expr, base, exponent),
-            Kind::MatrixProduct([a, b]) => self.matrix_product(expr, a, b),
+            Kind::MatrixProduct([a, b]) => {
+                let fact = self.matrix_product(expr, a, b);
+                self.with_matrix_range(expr, fact)
+            }
             Kind::Gather(sources, places) => self.gathered(expr, sources, places),
             Kind::Apply(atom, arguments) => {
                 let facts = Vec::from_iter(arguments.iter().map(|argument| self.fact(argument)));
                 let seen = arguments.iter().zip(&facts);
                 let seen =
                     Vec::from_iter(seen.map(|(expr, fact)| Argument { expr, range: fact.range }));
-                self.composition(expr, &atom.rule(&seen), &facts, 0)
+                let fact = self.composition(expr, &atom.rule(&seen), &facts, 0);
+                self.with_matrix_range(expr, fact)
             }
             Kind::Invalid(_) => return Fact::NONE,
         };

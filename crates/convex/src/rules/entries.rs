@@ -18,7 +18,7 @@ impl Prover<'_, '_> {
         if has_entries(expr) { Some(Expr::stack(entries)) } else { entries.pop() }
     }
 
-    fn entries(&mut self, expr: &Expr) -> Option<Vec<Expr>> {
+    pub(super) fn entries(&mut self, expr: &Expr) -> Option<Vec<Expr>> {
         let size = expr.shape().size();
         (size <= MOST_ENTRIES).then(|| (0..size).map(|place| self.entry(expr, place)).collect())?
     }

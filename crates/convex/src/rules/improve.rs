@@ -68,6 +68,9 @@ impl<'a, 'v> Prover<'a, 'v> {
         if let Some(groups) = self.independent_groups(expr) {
             return self.settle_all(expr, &groups, Self::fact);
         }
+        if let Some(found) = self.by_matrices(expr, fact) {
+            return Some(found);
+        }
         if let Some(found) = self.by_quarter_turns(expr).or_else(|| self.by_means(expr, fact)) {
             return Some(found);
         }

@@ -6,6 +6,7 @@ use super::order::Bend;
 use super::polynomial::ONE;
 use super::proof::{Claim, LineId, Reason};
 use super::{Effort, Exponent, Proof, Prover, as_power};
+use crate::atoms::Definiteness;
 use crate::domain::Domain;
 use crate::{Argument, Constraint, Curvature, Expr, Kind, Monotonicity, Relation};
 
@@ -16,7 +17,7 @@ impl<'v> Prover<'_, 'v> {
     /// Whether it is proved that a constraint holds on all of the domain.
     pub fn implies(&mut self, constraint: &Constraint) -> bool {
         let (slack, Some(allowed)) = (constraint.slack(), constraint.allowed()) else {
-            return false;
+            return self.definiteness(constraint.slack(), 1.0) >= Definiteness::of(constraint);
         };
         let mut range = self.range(slack);
         if self.effort == Effort::Analysis && range.low <= 0.0 {
@@ -48,7 +49,8 @@ impl<'v> Prover<'_, 'v> {
             Relation::AtLeast | Relation::Above => {
                 self.has_convex_levels(slack, Monotonicity::Rising)
             }
-            _ => None,
+            Relation::Semidefinite | Relation::Definite => self.has_convex_cone(constraint),
+            Relation::Equal => None,
         };
         let Some((reason, lines)) = grounds else { return false };
         let line = self.proof.add(

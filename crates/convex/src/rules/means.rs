@@ -125,6 +125,10 @@ impl Prover<'_, '_> {
                 let reason = Reason::Because("the root of a semidefinite form is a seminorm");
                 Means([Some(self.order(expr, Bend::Convex, Number::new(1, 2), reason, [])), None])
             }
+            (_, Some(("tr_inv", [x]))) if self.fact(x).curvature == Curvature::Affine => {
+                let reason = Reason::Because("the harmonic mean of the eigenvalues is concave");
+                Means([Some(self.order(expr, Bend::Convex, -ONE, reason, [])), None])
+            }
             (Kind::MatrixProduct([c, x]) | Kind::MatrixProduct([x, c]), _)
                 if c.is_constant() && self.range(c).low >= 0.0 =>
             {

@@ -5,6 +5,7 @@
 mod algebra;
 mod compose;
 mod deepen;
+mod definiteness;
 mod elimination;
 mod entries;
 mod equalities;
@@ -12,6 +13,7 @@ mod fact;
 mod groups;
 mod improve;
 mod levels;
+mod loewner;
 mod logarithms;
 mod means;
 mod order;
@@ -62,6 +64,8 @@ pub(crate) struct Prover<'a, 'v> {
     proof: Proof,
     /// The rewritings that are under way, one within another.
     nesting: usize,
+    /// The constraints on matrices that are being followed, one from another.
+    links: usize,
     is_deepening: bool,
 }
 
@@ -89,6 +93,7 @@ impl<'a, 'v> Prover<'a, 'v> {
             bases: Bases::default(),
             proof: Proof::default(),
             nesting: 0,
+            links: 0,
             is_deepening: false,
         }
     }

@@ -9,7 +9,7 @@ use super::improve::MOST_NESTED;
 use super::polynomial::{Number, Term};
 use super::proof::Reason;
 use crate::domain::Domain;
-use crate::{Curvature, Expr, Function, Interval, Kind, Shape};
+use crate::{Curvature, Expr, Function, Interval, Kind, Shape, atoms};
 
 /// The budget for setting up the proof for g.
 const SETUP_COST: usize = 500;
@@ -116,8 +116,10 @@ impl Projection {
         if let Some(known) = self.ratios.iter().find(|it| it.1 == top && it.0.shape() == shape) {
             return Some(known.0.clone());
         }
-        (shape.columns == 1 && self.ratios.len() < MOST_RATIOS).then_some(())?;
-        let variable = Expr::vector(&format!("u{}", self.ratios.len() + 1), shape.rows);
+        let is_symmetric = || shape == top.shape() && atoms::is_symmetric(&top);
+        (self.ratios.len() < MOST_RATIOS && (shape.columns == 1 || is_symmetric())).then_some(())?;
+        let build = if shape.columns == 1 { Expr::vector } else { Expr::symmetric };
+        let variable = build(&format!("u{}", self.ratios.len() + 1), shape.rows);
         self.ratios.push((variable.clone(), top));
         Some(variable)
     }

@@ -18,7 +18,7 @@ const MOST_STEPS: usize = 60;
 
 /// The place of a line in its proof.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct LineId(u32);
+pub(crate) struct LineId(u32);
 
 /// What a line says.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub(super) enum Claim {
     Curvature(Expr, Curvature),
     /// The size of the expression has this curvature when raised to this power, for which 0 is the logarithm.
     Raised(Expr, Interval, Rational64, Curvature),
+    /// The matrix has this curvature in the semidefinite order.
+    Matrix(Expr, Curvature),
     /// The constraint keeps the domain convex.
     ConvexSet(Constraint),
 }

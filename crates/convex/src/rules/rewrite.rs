@@ -33,7 +33,7 @@ impl Prover<'_, '_> {
             (_, Some(("sum_squares", list))) => Some(squares(list)),
             (_, Some(("quad_over_lin", [list @ .., y]))) => Some(squares(list) / y),
             (Kind::MatrixProduct([row, column]), _) => inner_product(row, column),
-            _ => None,
+            _ => self.in_spectral_atoms(expr),
         }
     }
 

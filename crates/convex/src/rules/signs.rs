@@ -8,6 +8,7 @@ use super::elimination::{Row, contradict};
 use super::fact::{direction, is_signed};
 use super::polynomial::{Monomial, Number, ONE, Polynomial, Term, number};
 use super::{Effort, Prover, applied, as_power};
+use crate::atoms::Definiteness::Definite;
 use crate::{Constraint, Expr, Interval, Kind, Monotonicity, Relation, atoms};
 
 /// The most constraints, and the most terms of each, from which one sign is worked out.
@@ -110,6 +111,7 @@ impl Prover<'_, '_> {
                 )),
             ) => list.iter().all(|x| self.is_nonzero(x)),
             (_, Some(("log", [x]))) => self.is_nonzero(&(x - 1.0)),
+            _ if [1.0, -1.0].iter().any(|&it| self.positivity(expr, it) == Definite) => true,
             (_, name) => name.is_some_and(|(name, _)| NEVER_ZERO.contains(&name)),
         };
         if by_operands || self.effort == Effort::Rules || !is_signed(range) {

@@ -12,7 +12,7 @@ const LISTED: usize = 4;
 impl Claim {
     fn subject(&self) -> &Expr {
         match self {
-            Self::Curvature(expr, _) | Self::Raised(expr, ..) => expr,
+            Self::Curvature(expr, _) | Self::Matrix(expr, _) | Self::Raised(expr, ..) => expr,
             Self::ConvexSet(constraint) => constraint.slack(),
         }
     }
@@ -20,6 +20,7 @@ impl Claim {
     fn text(&self) -> String {
         match self {
             Self::Curvature(expr, curvature) => format!("{expr:?} is {curvature}"),
+            Self::Matrix(expr, curvature) => format!("{expr:?} is matrix {curvature}"),
             Self::Raised(expr, range, order, curvature) => {
                 let size = match direction(*range) {
                     Monotonicity::Rising => expr.clone(),
@@ -66,6 +67,7 @@ impl Line {
     fn explain(&self, reason: &Reason, subject: &Expr) -> String {
         let curvature = match self.claim {
             Claim::Curvature(_, curvature) | Claim::Raised(.., curvature) => curvature,
+            Claim::Matrix(_, curvature) => curvature,
             Claim::ConvexSet(_) => Curvature::Unknown,
         };
         match reason {

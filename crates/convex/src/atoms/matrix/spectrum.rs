@@ -1,0 +1,152 @@
+//! A function of a matrix as a symmetric function of its eigenvalues or singular values.
+//!
+//! The gradient and the proximal point are those of the vector function, on the matrix's own axes. The Hessian is that
+//! of Lewis and Sendov.
+
+use std::sync::Mutex;
+
+use rankwise_linalg::{Mat, MatRef, Svd, product, svd, symmetric_eigen};
+
+use super::enclose::{eigenvalues, singular_values, table};
+use crate::atoms::term::Term;
+use crate::graph::{Graph, Id, Lowered, Primitive};
+use crate::{Array, Compiled, Expr, Function, Interval, Shape};
+
+/// Values nearer than this part of their size count as equal, where a divided difference would be noise.
+pub(super) const TIE: f64 = 1e-8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Spectrum {
+    Eigenvalues,
+    SingularValues,
+}
+
+impl Spectrum {
+    /// The node of `profile` of a matrix's values.
+    pub fn term<'a>(
+        self,
+        x: &[Term<'a>],
+        shape: Shape,
+        profile: impl FnOnce(Expr) -> Expr,
+    ) -> Vec<Term<'a>> {
+        let lifted = Lifted::new(self, shape, profile(values_of(shape)));
+        vec![lifted.map_or_else(|| x[0].number(f64::NAN), |lifted| Term::opaque(lifted, x))]
+    }
+
+    /// The proximal point of a convex `profile` of a matrix's values.
+    pub fn prox(self, x: &Array, step: f64, profile: impl FnOnce(Expr) -> Expr) -> Option<Array> {
+        let axes = self.axes(x.values(), x.shape())?;
+        let (function, mut values) = (Function::new(profile(values_of(x.shape()))), axes.s.clone());
+        function.ok()?.proximal().ok()?.apply(&mut values, step).ok()?;
+        Array::new(x.shape(), self.rebuilt(&axes, &values)).ok()
+    }
+
+    /// The matrix as U·diag(s)·Vᵀ. An eigenvalue that is negative only by rounding is zero.
+    pub fn axes(self, x: &[f64], Shape { rows, columns }: Shape) -> Option<Svd> {
+        if self == Self::SingularValues {
+            return svd(MatRef::from_row_major_slice(x, rows, columns)).ok();
+        }
+        let eigen = symmetric_eigen(symmetric_part(x).as_ref()).ok()?;
+        let noise = 4.0 * rows as f64 * f64::EPSILON * eigen.values[0].abs();
+        let s = eigen.values.iter().map(|&it| if it >= -noise { it.max(0.0) } else { it });
+        Some(Svd { u: eigen.vectors.clone(), s: s.collect(), v: eigen.vectors })
+    }
+
+    /// The entries of the matrix with these values on these axes.
+    pub fn rebuilt(self, axes: &Svd, values: &[f64]) -> Vec<f64> {
+        let n = values.len();
+        let entries = from_axes(axes, |i, j| if i == j { values[i] } else { 0.0 });
+        match self {
+            Self::Eigenvalues => table(n, |i, j| entries[i * n + j].midpoint(entries[j * n + i])),
+            Self::SingularValues => entries,
+        }
+    }
+}
+
+fn values_of(shape: Shape) -> Expr {
+    Expr::vector("values", shape.rows.min(shape.columns))
+}
+
+pub(super) fn symmetric_part(x: &[f64]) -> Mat<f64> {
+    let n = x.len().isqrt();
+    Mat::from_fn(n, n, |i, j| x[i * n + j].midpoint(x[j * n + i]))
+}
+
+/// UᵀMV.
+pub(super) fn on_axes(axes: &Svd, matrix: MatRef<'_, f64>) -> Mat<f64> {
+    product(axes.u.transpose(), product(matrix, axes.v.as_ref()).as_ref())
+}
+
+/// The entries of UMVᵀ, row after row.
+pub(super) fn from_axes(axes: &Svd, entry: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+    let inner = Mat::from_fn(axes.s.len(), axes.s.len(), entry);
+    let whole = product(axes.u.as_ref(), product(inner.as_ref(), axes.v.transpose()).as_ref());
+    whole.row_iter().flat_map(|row| row.iter().copied()).collect()
+}
+
+struct Lifted {
+    spectrum: Spectrum,
+    shape: Shape,
+    /// The vector function, for values and derivatives.
+    profile: Mutex<Compiled>,
+    /// The same, for enclosures.
+    graph: Graph,
+    root: Id,
+}
+
+impl Lifted {
+    fn new(spectrum: Spectrum, shape: Shape, profile: Expr) -> Option<Self> {
+        let function = Function::new(profile).ok()?;
+        let mut lowered = Lowered::new(function.variables());
+        let root = lowered.add(function.expr()).ok()?.at(0);
+        let profile = Mutex::new(function.compile().ok()?);
+        Some(Self { spectrum, shape, profile, graph: lowered.graph, root })
+    }
+
+    fn at<T>(&self, x: &[f64], work: impl FnOnce(&mut Compiled, Svd) -> Option<T>) -> Option<T> {
+        let axes = self.spectrum.axes(x, self.shape)?;
+        work(&mut *self.profile.lock().ok()?, axes)
+    }
+}
+
+impl Primitive for Lifted {
+    fn value(&self, x: &[f64]) -> f64 {
+        self.at(x, |profile, Svd { s, .. }| profile.contains(&s).then(|| profile.value(&s)))
+            .unwrap_or(f64::NAN)
+    }
+
+    fn gradient(&self, x: &[f64]) -> Vec<f64> {
+        self.at(x, |profile, axes| Some(self.spectrum.rebuilt(&axes, &profile.gradient(&axes.s)?)))
+            .unwrap_or_else(|| vec![f64::NAN; x.len()])
+    }
+
+    fn hessian_times(&self, x: &[f64], direction: &[f64]) -> Option<Vec<f64>> {
+        (self.spectrum == Spectrum::Eigenvalues).then_some(())?;
+        self.at(x, |profile, axes| {
+            let (s, n) = (&axes.s, axes.s.len());
+            let (slopes, hessian) = (profile.gradient(s)?, profile.hessian(s)?);
+            let (bends, moved) =
+                (hessian.values(), on_axes(&axes, symmetric_part(direction).as_ref()));
+            let entries = from_axes(&axes, |i, j| {
+                let is_tie = (s[i] - s[j]).abs() <= TIE * s[i].abs()
+                    && (slopes[i] - slopes[j]).abs() <= TIE.sqrt() * slopes[i].abs();
+                match is_tie {
+                    _ if i == j => (0..n).map(|k| bends[i * n + k] * moved[(k, k)]).sum(),
+                    true => (bends[i * n + i] - bends[i * n + j]) * moved[(i, j)],
+                    false => (slopes[i] - slopes[j]) / (s[i] - s[j]) * moved[(i, j)],
+                }
+            });
+            Some(entries)
+        })
+    }
+
+    fn enclose(&self, x: &[Interval]) -> Option<Interval> {
+        let values = match self.spectrum {
+            Spectrum::Eigenvalues => eigenvalues(x),
+            Spectrum::SingularValues => singular_values(x, self.shape.columns),
+        };
+        let mut ranges = Vec::new();
+        let is_defined = self.graph.enclose(&self.graph.needed(&[self.root]), &values, &mut ranges);
+        is_defined.then(|| ranges[self.root.index()])
+    }
+}
