@@ -12,6 +12,7 @@ use crate::Expr;
 pub use compiled::Compiled;
 pub use constraint::{Constraint, Relation};
 pub use prox::Proximal;
+pub(crate) use prox::{Form, Forms};
 pub use variables::{Point, Variable, Variables};
 
 /// An expression, on the points where it is defined and some constraints hold.

@@ -1,10 +1,56 @@
 //! The least value of a function.
+//!
+//! Methods are tried in turn, the quickest first. One that does not suit the problem, or cannot vouch for its answer,
+//! hands over to the next.
 
-use rankwise_core::{Error, Fit, Result};
+pub(crate) mod algebra;
+mod barrier;
+mod composite;
+#[cfg(feature = "conic")]
+mod conic;
+pub(crate) mod flat;
+mod lift;
+mod newton;
+mod outcome;
+mod path;
+mod problem;
+mod proximal;
+pub(crate) mod spelling;
+mod tape;
 
-use crate::{Function, Point};
+use rankwise_core::{Error, Fit, Report, Result, Status};
+
+use crate::domain::Domain;
+use crate::{Function, Point, Verdict};
+use lift::Lifted;
+pub(crate) use outcome::Outcome;
+use problem::Problem;
+
+/// Up to so many coordinates Newton's method goes before Clarabel, as it is more precise and sees a missing minimum.
+#[cfg(feature = "conic")]
+const FEW: usize = 200;
 
 /// Finds the least value of a function on its domain.
+///
+/// - A smooth function plus absolute values or hinges of single coordinates, within bounds, gets accelerated proximal
+///   gradient steps and then Newton steps on the face that those find.
+/// - Other functions get Newton's method, with a barrier for inequalities and with kinks rounded off ever less. A step
+///   costs O(n³).
+/// - With the feature `conic`, Clarabel takes what follows the rules of composition and is too large or too hard for
+///   that, unless it needs the semidefinite cone.
+///
+/// The status `Converged` means that the value is right to about eight digits or better, and `Degenerate` that it is
+/// an infimum that no point attains. With `Stalled`, the value is only that of the best point found. The report's
+/// objective is the value after each stage of the method.
+///
+/// ```
+/// use rankwise_convex::{Function, Minimize};
+///
+/// let function = Function::parse("sqrt(1 + x^2) + abs(x - y)", "y >= 0.75")?;
+/// let minimum = Minimize::new().solve(&function)?.model;
+/// assert!((minimum.value - 1.25).abs() < 1e-9);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Minimize {
     local: bool,
@@ -17,7 +63,7 @@ pub struct Minimum {
     pub value: f64,
     /// A point that has this value, or comes near it.
     pub point: Point,
-    /// How far the value can be above the least, where duality tells.
+    /// How far the value can be above the least, rounding apart, where duality tells.
     pub gap: Option<f64>,
 }
 
@@ -34,7 +80,95 @@ impl Minimize {
 
     /// The minimum. An empty domain and an unbounded problem are errors.
     pub fn solve(&self, function: &Function) -> Result<Fit<Minimum>> {
-        let kind = if self.local { "local" } else { "global" };
-        Err(Error::Data(format!("no method finds a {kind} minimum of {:?}", function.expr())))
+        function.require_scalar("minimisation")?;
+        let (expr, doubt) = (function.expr(), doubt(function)?);
+        if let Some(doubt) = doubt.filter(|_| !self.local) {
+            return Err(Error::Data(format!(
+                "{expr:?} {doubt}, so a minimum may not be the least; ask for a local one to go on"
+            )));
+        }
+        let found = match least(function, doubt.is_none())? {
+            Outcome::Found(found) => found,
+            Outcome::Unbounded => {
+                return Err(Error::Data(format!(
+                    "the problem is unbounded: {expr:?} falls without limit on its domain"
+                )));
+            }
+            Outcome::Empty => return Err(Outcome::emptiness()),
+        };
+        let caveat = match found.status {
+            Status::Converged => None,
+            Status::Degenerate => {
+                Some("the value is an infimum that is not attained; the point only comes near it")
+            }
+            _ => Some("the search stalled, so the least value may be lower than this"),
+        };
+        let locality = doubt.map(|doubt| format!("the function {doubt}, so this minimum is local"));
+        Ok(Fit {
+            model: Minimum {
+                value: found.value + 0.0,
+                point: function.variables().point(&found.point),
+                gap: found.gap,
+            },
+            report: Report {
+                status: found.status,
+                iterations: found.iterations,
+                objective: found.history,
+                warnings: caveat.map(String::from).into_iter().chain(locality).collect(),
+            },
+        })
     }
+}
+
+/// What is said of a function unless it is proved convex.
+pub(crate) fn doubt(function: &Function) -> Result<Option<&'static str>> {
+    let check = function.check()?;
+    Ok(match check.verdict {
+        Verdict::Affine | Verdict::Convex => None,
+        Verdict::Concave => Some("is concave"),
+        _ if check.not_convex.is_some() => Some("is not convex"),
+        _ => Some("is not proved convex"),
+    })
+}
+
+/// The minimum of a function that the caller knows to be convex, or else a local one.
+pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
+    let domain = Domain::of(function)?;
+    let problem = Problem::of(function, &domain)?;
+    if is_convex && let Some(found) = composite::solve(&problem) {
+        return Ok(Outcome::Found(found));
+    }
+    let lifted = std::cell::LazyCell::new(|| {
+        is_convex.then(|| Lifted::of(function, &domain, &problem)).flatten()
+    });
+    let direct = || barrier::solve(&problem, is_convex);
+    let by_cones = || barrier::solve(&lifted.as_ref()?.problem().ok()?, true);
+    let mut methods: Vec<&dyn Fn() -> Option<Outcome>> = vec![&direct, &by_cones];
+    #[cfg(feature = "conic")]
+    let clarabel = || conic::solve(lifted.as_ref()?);
+    #[cfg(feature = "conic")]
+    methods.insert(usize::from(problem.dimension() <= FEW), &clarabel);
+    let mut stalled = Vec::new();
+    for outcome in methods.drain(..).filter_map(|method| method()) {
+        let Outcome::Found(found) = outcome else { return Ok(outcome) };
+        match found.confirmed(&problem) {
+            Some(found) if found.status == Status::Stalled => stalled.push(found),
+            Some(found) => return Ok(Outcome::Found(found.rounded(function)?)),
+            None => {}
+        }
+    }
+    let best = stalled.into_iter().min_by(|a, b| a.value.total_cmp(&b.value));
+    best.map(Outcome::Found).ok_or_else(|| {
+        Error::Numerical(match problem.dimension() {
+            n if n > newton::MOST => format!(
+                "{n} coordinates are too many for Newton's method, which takes {}, and no other method suits {:?}",
+                newton::MOST,
+                function.expr()
+            ),
+            _ => format!(
+                "found no point inside the domain of {:?} to start from; every equality must be affine",
+                function.expr()
+            ),
+        })
+    })
 }

@@ -1,1 +1,124 @@
+//! Minima are held against closed forms and the conditions of optimality.
 
+use rand::RngExt;
+use rankwise_convex::{Array, Function, Minimize, Minimum, Parser, Shape};
+use rankwise_core::{Fit, Result, Status, stream};
+
+fn solve(expression: &str, conditions: &str, variables: &str) -> Result<Fit<Minimum>> {
+    let mut parser = Parser::default();
+    parser.declare(variables)?;
+    Minimize::new().solve(&parser.function(expression, conditions)?)
+}
+
+#[track_caller]
+fn assert_ends(fit: Result<Fit<Minimum>>, status: Status, least: f64, case: &str) {
+    let Fit { model, report } = fit.unwrap_or_else(|error| panic!("{case}: {error}"));
+    assert_eq!(report.status, status, "{case}");
+    assert!((model.value - least).abs() <= 1e-8 * least.abs().max(1.0), "{case}: {model:?}");
+}
+
+#[test]
+fn minima_match_closed_forms() {
+    for (expression, conditions, variables, least) in [
+        ("(x - 1)^2 + (y + 2)^2 + 3", "", "", 3.0),
+        ("x*log(x)", "", "", -(-1.0_f64).exp()),
+        ("x*log(x) - 100*x", "", "", -(99.0_f64).exp()),
+        ("exp(100 - x) + x", "", "", 101.0),
+        ("sqrt(1 + x^2) + abs(x - y)", "y >= 0.75", "", 1.25),
+        ("-x - y", "x + y <= 1, x >= 0, y >= 0", "", -1.0),
+        ("x + y", "x^2 + y^2 <= 2", "", -2.0),
+        ("x", "x + y <= 1, x + y >= 1, y <= 3", "", -2.0),
+        ("-x", "x <= 1e20", "", -1e20),
+        ("abs(x - 1) + abs(x - 2) + abs(x - 7)", "", "", 6.0),
+        ("max(x, y, 1 - x - y)", "", "", 1.0 / 3.0),
+        ("norm2(x - 1, y - 2) + x/2", "", "", 0.5),
+        ("x^2/y + y", "y > 0, x >= 1", "", 2.0),
+        ("-geo_mean(x, y)", "x + 4*y <= 4", "", -1.0),
+        ("-sum(entr(x))", "sum(x) == 1", "x:vec(5)", -(5.0_f64).ln()),
+        ("sum_largest(x, 2)", "sum(x) == 3", "x:vec(3)", 2.0),
+        ("X[0, 1]", "X >>= 0, X[0, 0] == 1, X[1, 1] == 4", "X:sym(2)", -2.0),
+        ("sum(exp(x) - 3*x) + norm1(x)", "", "x:vec(20)", 40.0 * (1.0 - 2.0_f64.ln())),
+    ] {
+        assert_ends(solve(expression, conditions, variables), Status::Converged, least, expression);
+    }
+}
+
+#[test]
+fn an_infimum_that_is_not_attained_is_told_apart() {
+    for (expression, conditions, infimum) in [
+        ("exp(x)", "", 0.0),
+        ("1/x", "x > 0", 0.0),
+        ("x^2 + 2", "x > 0", 2.0),
+        ("exp(x) + y", "y >= 1", 1.0),
+        ("exp(x + y) + (x - y)^2", "", 0.0),
+        ("sqrt(1 + x^2) - x", "", 0.0),
+        ("x^2/y + y", "y > 0", 0.0),
+    ] {
+        assert_ends(solve(expression, conditions, ""), Status::Degenerate, infimum, expression);
+    }
+}
+
+#[test]
+fn problems_without_a_minimum_say_why() {
+    for (expression, conditions, cause) in [
+        ("x", "", "unbounded"),
+        ("-log(x)", "", "unbounded"),
+        ("x + y + (x - y)^2", "", "unbounded"),
+        ("-x - y", "x - y <= 1, y - x <= 1", "unbounded"),
+        ("x", "x + y <= 1, x - y >= 3, y >= 0", "empty"),
+        ("x", "x^2 + y^2 <= 1, x + y >= 1.5", "empty"),
+        ("x^4 - x^2", "", "ask for a local one"),
+    ] {
+        let error = solve(expression, conditions, "").unwrap_err().to_string();
+        assert!(error.contains(cause), "{expression}: {error}");
+    }
+}
+
+#[test]
+fn a_local_minimum_comes_with_a_warning() {
+    for (expression, least) in
+        [("x^4 - x^2", -0.25), ("cos(x)", -1.0), ("100*(y - x^2)^2 + (1 - x)^2", 0.0)]
+    {
+        let fit = Minimize::new().local(true).solve(&Function::parse(expression, "").unwrap());
+        assert!(fit.as_ref().unwrap().report.warnings[0].contains("local"));
+        assert_ends(fit, Status::Converged, least, expression);
+    }
+}
+
+#[test]
+fn a_lasso_meets_its_conditions_of_optimality_in_any_spelling() {
+    let mut random = stream(7, 0);
+    for (rows, columns) in [(50, 20), (10, 30)] {
+        let a = Array::from_fn(Shape { rows, columns }, |_, _| random.random_range(-1.0..1.0));
+        let b = Vec::from_iter((0..rows).map(|_| random.random_range(-1.0..1.0)));
+        let mut parser = Parser::default();
+        parser.declare(&format!("x:vec({columns})")).unwrap();
+        parser.data("A", a.clone()).unwrap();
+        parser.data("b", b.clone()).unwrap();
+        for text in [
+            "sum_squares(A @ x - b) + 0.5*norm1(x)",
+            "norm2(b - A @ x)^2 + sum(abs(x))/2",
+            "sum((A @ x - b)^2) + sum(pos(x) + neg(x))/2",
+        ] {
+            let fit = Minimize::new().solve(&parser.function(text, "").unwrap()).unwrap();
+            let (x, mut slopes) = (fit.model.point["x"].values(), vec![0.0; columns]);
+            for (row, b) in a.values().chunks(columns).zip(&b) {
+                let residual = row.iter().zip(x).map(|(a, x)| a * x).sum::<f64>() - b;
+                slopes.iter_mut().zip(row).for_each(|(slope, a)| *slope += 2.0 * a * residual);
+            }
+            for (&x, slope) in x.iter().zip(slopes) {
+                let excess =
+                    if x == 0.0 { slope.abs() - 0.5 } else { (slope + 0.5 * x.signum()).abs() };
+                assert!(excess < 1e-8, "{text}: {excess}");
+            }
+            assert!(fit.model.gap.unwrap() < 1e-9);
+        }
+    }
+}
+
+#[cfg(feature = "conic")]
+#[test]
+fn a_problem_too_large_for_newton_goes_to_clarabel() {
+    let fit = solve("norm_inf(x) + norm2(x)", "sum(x) == 2500", "x:vec(2500)");
+    assert_ends(fit, Status::Converged, 51.0, "two norms");
+}

@@ -7,7 +7,7 @@ use crate::{Expr, Interval, Variables};
 
 /// `slope` · x + `offset` in one coordinate x. The slope is not zero.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Line {
+pub(crate) struct Line {
     pub coordinate: usize,
     pub slope: f64,
     pub offset: f64,
@@ -24,7 +24,7 @@ impl Line {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Constant,
     /// A coordinate and its slope.
     Line(usize, f64),
@@ -54,13 +54,13 @@ impl Form {
         }
     }
 
-    fn is_affine(self) -> bool {
+    pub fn is_affine(self) -> bool {
         !matches!(self, Self::Quadratic | Self::Other)
     }
 }
 
 /// A graph, with the form of each node and its value at the origin.
-pub(super) struct Forms<'a> {
+pub(crate) struct Forms<'a> {
     pub lowered: Lowered<'a>,
     pub origin: Vec<f64>,
     forms: Vec<Form>,

@@ -14,6 +14,7 @@ use super::Function;
 use crate::atoms::shrink_along;
 use crate::{Array, Atom, Expr, Interval, Shape};
 use forms::Line;
+pub(crate) use forms::{Form, Forms};
 
 /// Steps and curvatures that differ by less than this part differ only by rounding.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
