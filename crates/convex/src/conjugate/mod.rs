@@ -1,8 +1,16 @@
 //! Conjugates: f*(y) = sup (y·x − f(x)).
 
-use rankwise_core::{Error, Result};
+mod dual;
+mod outer;
+mod sampled;
+mod squares;
+mod terms;
 
-use crate::{Function, Point};
+use rankwise_core::{Error, Result, Status};
+
+use crate::minimize::{Outcome, doubt, least};
+use crate::{Function, Point, atoms};
+pub use sampled::{envelope, legendre};
 
 /// The conjugate of a convex function. Each dual variable has the name and shape of its primal one.
 #[derive(Clone, Debug)]
@@ -12,10 +20,29 @@ pub struct Conjugate {
 }
 
 impl Function {
-    /// Its conjugate.
+    /// Its conjugate, in which matrices pair as tr(YX). It is refused unless the function is proved convex.
+    ///
+    /// There is a closed form for a quadratic plus atoms whose arguments are affine and linearly independent. An atom
+    /// that works entry by entry may have bounds as well.
+    ///
+    /// ```
+    /// use rankwise_convex::{Function, Parser};
+    ///
+    /// let conjugate = Function::parse("x*log(x)", "")?.conjugate()?;
+    /// assert_eq!(conjugate.formula().unwrap().expr().to_string(), "exp(x - 1)");
+    /// assert_eq!(conjugate.value(&Parser::default().point("x = 1")?)?, 1.0);
+    /// # Ok::<(), rankwise_core::Error>(())
+    /// ```
     pub fn conjugate(&self) -> Result<Conjugate> {
         self.require_scalar("a conjugate")?;
-        Ok(Conjugate { primal: self.clone(), formula: None })
+        if let Some(doubt) = doubt(self)? {
+            return Err(Error::Data(format!(
+                "{:?} {doubt}, and only a convex function's conjugate can be vouched for",
+                self.expr()
+            )));
+        }
+        let formula = terms::Sum::of(self).and_then(|sum| dual::formula(&sum, self.variables()));
+        Ok(Conjugate { primal: self.clone(), formula })
     }
 }
 
@@ -25,9 +52,27 @@ impl Conjugate {
         self.formula.as_ref()
     }
 
-    /// Its value, which may be +∞.
+    /// Its value, which may be +∞. Without a closed form, that takes a minimisation.
     pub fn value(&self, point: &Point) -> Result<f64> {
-        self.primal.variables().coordinates(point)?;
-        Err(Error::Data(format!("no method finds the conjugate of {:?}", self.primal.expr())))
+        let Self { primal, formula } = self;
+        primal.variables().coordinates(point)?;
+        if let Some(formula) = formula {
+            let mut own = point.clone();
+            own.retain(|name, _| formula.variables().get(name).is_ok());
+            return Ok(formula.value(&own)? + 0.0);
+        }
+        let variables = primal.variables().list().iter();
+        let tilted = variables.fold(primal.expr().clone(), |tilted, variable| {
+            tilted - atoms::vdot(point[&*variable.name].clone(), &variable.expr)
+        });
+        match least(&Function::on(tilted, primal.constraints().to_vec())?, true)? {
+            Outcome::Found(found) if found.status != Status::Stalled => Ok(0.0 - found.value),
+            Outcome::Found(found) => Err(Error::Numerical(format!(
+                "the search for the conjugate stalled; it is at least {}, and may be infinite",
+                -found.value
+            ))),
+            Outcome::Unbounded => Ok(f64::INFINITY),
+            Outcome::Empty => Err(Outcome::emptiness()),
+        }
     }
 }
