@@ -28,10 +28,9 @@ impl Prover<'_, '_> {
         let mut expr = expr.clone();
         while let Some(slack) = slacks.pop() {
             let Some((scalar, value)) = self.solved(&slack) else { continue };
-            let substitute =
-                |it: &Expr| it.replace(|part| (*part == scalar).then(|| value.clone()));
-            expr = substitute(&expr);
-            slacks = slacks.iter().map(substitute).collect();
+            for it in slacks.iter_mut().chain([&mut expr]) {
+                *it = it.replace(|part| (*part == scalar).then(|| value.clone()));
+            }
         }
         Some(expr)
     }
