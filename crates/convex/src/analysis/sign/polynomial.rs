@@ -63,7 +63,8 @@ impl Algebra {
         let powers = p.symbols().into_iter().map(|x| (x, if is_free(x) { 2 } else { 1 }));
         let sum =
             Poly::from_iter(powers.map(|(x, power)| (Monomial::of(x, power.into()), whole(1))));
-        claim.allows_zero()?;
+        // A constant has no variables to add up, and a multiplier of zero would prove anything.
+        claim.allows_zero().filter(|()| sum.len() > 0)?;
         [sum.clone() + 1.into(), sum].into_iter().find_map(|multiplier| {
             let mut product = moved.clone();
             for power in 1..=POLYA_POWER {
