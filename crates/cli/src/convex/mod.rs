@@ -86,7 +86,7 @@ impl Command {
 
 fn check(function: &Function, property: Property) -> rankwise_core::Result<Summary> {
     Ok(match property {
-        Property::Convex => function.check()?.summary(function),
+        Property::Convex => function.check_matrix_convex()?.summary(function),
         Property::Quasiconvex => function.check_quasiconvex()?.summary(function),
         Property::LogConcave => function.check_log_concave()?.summary(function),
     })

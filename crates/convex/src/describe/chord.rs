@@ -29,7 +29,22 @@ impl Chord<'_> {
             Property::Convex => between(first, second, share),
             Property::Quasiconvex if self.is_above => first.max(second),
             Property::Quasiconvex => first.min(second),
-            Property::LogConcave => libm::pow(first, 1.0 - share) * libm::pow(second, share),
+            Property::LogConcave => {
+                libm::pow(first.max(0.0), 1.0 - share) * libm::pow(second.max(0.0), share)
+            }
+        }
+    }
+
+    /// What else it shows, if the function has no proper value at its midpoint.
+    pub fn flaw(&self) -> Option<&'static str> {
+        match (self.witness.values[1], self.property) {
+            (f64::INFINITY, _) => {
+                Some("the domain is not convex: a chord's midpoint is outside it")
+            }
+            (..0.0, Property::LogConcave) => {
+                Some("the function is negative at a chord's midpoint, so it has no logarithm")
+            }
+            _ => None,
         }
     }
 

@@ -82,6 +82,7 @@ impl<'a> Finding<'a> {
         if !chords.is_empty() {
             summary.tables.push(chord::table(&chords));
         }
+        summary.warnings.extend(chords.iter().find_map(Chord::flaw).map(String::from));
         if self.verdict == Verdict::Unknown.to_string() {
             let prefix = self.property.prefix();
             let open = match self.witnesses {

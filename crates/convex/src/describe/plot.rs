@@ -65,7 +65,7 @@ fn window(range: Interval, marked: impl Iterator<Item = f64>) -> Interval {
     }
     let marked = marked.map(Interval::point).reduce(Interval::hull);
     let core = marked.unwrap_or(Interval::point(0f64.max(range.low).min(range.high)));
-    let margin = REACH.max((core.high - core.low) / 4.0);
+    let margin = if core.high > core.low { (core.high - core.low) / 8.0 } else { REACH };
     Interval::new(core.low - margin, core.high + margin).meet(range)
 }
 
