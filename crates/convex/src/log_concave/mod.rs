@@ -1,6 +1,8 @@
 //! Log-concave functions: those that are never negative and whose logarithm is concave.
 
+mod marginal;
 mod rules;
+mod yields;
 
 use std::fmt;
 
@@ -9,6 +11,8 @@ use rankwise_core::Result;
 use crate::quasi::Findings;
 use crate::refute::Inequality;
 use crate::{Function, Step, Witness};
+pub use marginal::Marginal;
+pub use yields::{Yield, YieldEstimate};
 
 /// Whether a function is log-concave. It may be zero in places, where its logarithm is −∞.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

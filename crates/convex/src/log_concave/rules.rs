@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use num_rational::Rational64;
 use num_traits::{Signed, ToPrimitive};
 
 use crate::domain::Domain;
@@ -127,18 +128,15 @@ impl Reasoner<'_> {
     /// The curvature of the logarithm where the function is positive. A log-concave one may be zero outside that set,
     /// if the set is convex.
     fn by_taking_logarithm(&mut self, expr: &Expr, goal: Inequality) -> Option<Grounds> {
-        let (mut terms, factors) = (Vec::new(), self.factors(expr)?);
-        for (base, power) in factors {
-            (goal == LogConcave || power.is_negative() || self.prover.is_nonzero(&base))
-                .then_some(())?;
-            let weight = power.to_f64().filter(|&it| exponent(it) == Some(power))?;
-            let log = logarithm(&base);
-            terms.push(if weight.abs() == 1.0 { signed(weight, &log) } else { weight * log });
-            // One entry's zeros would hide a part of the domain from the others.
-            (expr.shape().size() == 1 || self.prover.is_nonzero(&base)).then_some(())?;
+        // One entry's zeros would hide a part of the domain from the others.
+        if goal == LogConvex || expr.shape().size() > 1 {
+            let mut factors = self.factors(expr)?.into_iter();
+            let is_nonzero = |(base, power): (Expr, Rational64)| {
+                power.is_negative() || exponent_of(&base).is_some() || self.prover.is_nonzero(&base)
+            };
+            factors.all(is_nonzero).then_some(())?;
         }
-        let log =
-            Function::on(terms.into_iter().sum::<Expr>(), self.domain.constraints.clone()).ok()?;
+        let log = Function::on(self.logarithm(expr)?, self.domain.constraints.clone()).ok()?;
         let (effort, curved) = (self.effort, Convex.times(goal.sign()));
         let steps = self.prover.budget.lend(2, |budget| {
             let domain = Domain::spending(&log, budget).ok()?;
@@ -154,23 +152,31 @@ impl Reasoner<'_> {
         );
         Some((steps, reason))
     }
+
+    /// The logarithm of an expression's size up to a constant, as a sum over its factors.
+    pub(crate) fn logarithm(&mut self, expr: &Expr) -> Option<Expr> {
+        let term = |(base, power): (Expr, Rational64)| {
+            let weight = power.to_f64().filter(|&it| exponent(it) == Some(power))?;
+            let log = exponent_of(&base).unwrap_or_else(|| atoms::log(base));
+            Some(if weight.abs() == 1.0 { signed(weight, &log) } else { weight * log })
+        };
+        self.factors(expr)?.into_iter().map(term).sum()
+    }
 }
 
-/// The logarithm of a factor up to a constant, in the form that the rules know best.
-fn logarithm(factor: &Expr) -> Expr {
-    match factor.kind() {
-        Kind::Power([base, exponent]) if !exponent.is_constant() && base != exponent => {
-            exponent * atoms::log(base)
-        }
+/// For a factor that is a positive multiple of an exponential, the exponent in the form that the rules know best.
+fn exponent_of(factor: &Expr) -> Option<Expr> {
+    Some(match factor.kind() {
         Kind::Power([base, exponent]) if base == exponent => -atoms::entr(base),
+        Kind::Power([base, exponent]) if !exponent.is_constant() => exponent * atoms::log(base),
         Kind::Apply(atom, all) => match (atom.name(), &all[..]) {
             ("exp", [x]) => x.clone(),
             ("normpdf", [x]) => -0.5 * x.pow(2.0),
             ("normcdf", [x]) => atoms::log_normcdf(x),
             ("sigmoid", [x]) => -atoms::logistic(-x),
             ("cosh", [x]) => atoms::logistic(2.0 * x) - x,
-            _ => atoms::log(factor),
+            _ => return None,
         },
-        _ => atoms::log(factor),
-    }
+        _ => return None,
+    })
 }

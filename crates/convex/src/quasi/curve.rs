@@ -2,16 +2,11 @@
 
 use super::reasoner::{ATTEMPT_COST, Reasoner, conclude};
 use super::rules::direction;
+use super::valley::{EVALUATIONS, lowest};
 use crate::graph::{Graph, Id, Lowered};
 use crate::refute::{Inequality, round};
 use crate::rules::Effort;
 use crate::{Budget, Expr, Interval, Rule, Shape, Step, Variables, analysis};
-
-/// The turn is looked for at distances from zero and from the ends of up to so many doublings and halvings.
-const OCTAVES: i32 = 40;
-
-/// The steps of the ternary search that then narrows it down.
-const NARROWINGS: usize = 64;
 
 /// A function of one scalar variable.
 struct Curve {
@@ -142,27 +137,11 @@ impl Curve {
 
     /// About where `sign` times the function is least.
     fn turn(&self, range: Interval, sign: f64, budget: &mut Budget) -> Option<f64> {
-        let offsets =
-            (-OCTAVES..=OCTAVES).flat_map(|k| [1.0, -1.0].map(|unit| libm::scalbn(unit, k)));
-        let origins = |offset: f64| [0.0, range.low, range.high].map(|origin| origin + offset);
-        let mut grid = Vec::from_iter(offsets.chain([0.0]).flat_map(origins));
-        grid.retain(|&x| x.is_finite() && range.contains(x));
-        grid.sort_by(f64::total_cmp);
-        grid.dedup();
-        budget.spend((grid.len() + 2 * NARROWINGS) * self.graph.work()).then_some(())?;
+        budget.spend(EVALUATIONS * self.graph.work()).then_some(())?;
         let (root, mut values) = (self.nodes.last()?.index(), Vec::new());
-        let mut height = |x: f64| {
+        lowest(range, |x| {
             self.graph.evaluate(&self.nodes, &[x], &mut values);
-            (sign * values[root]).min(f64::INFINITY)
-        };
-        let heights = Vec::from_iter(grid.iter().map(|&x| (height(x), x.abs())));
-        let best = (0..grid.len()).reduce(|a, b| if heights[b] < heights[a] { b } else { a })?;
-        let (mut low, mut high) =
-            (grid[best.saturating_sub(1)], grid[(best + 1).min(grid.len() - 1)]);
-        for _ in 0..NARROWINGS {
-            let third = (high - low) / 3.0;
-            if height(low + third) < height(high - third) { high -= third } else { low += third }
-        }
-        Some(if height(low) < heights[best].0 { low } else { grid[best] })
+            sign * values[root]
+        })
     }
 }

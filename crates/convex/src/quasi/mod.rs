@@ -1,9 +1,13 @@
 //! Quasiconvex functions: those whose sublevel sets are convex.
 
+mod bisection;
 mod curve;
+mod distances;
+mod finance;
 mod ratios;
 mod reasoner;
 mod rules;
+mod valley;
 
 use std::fmt;
 
@@ -11,7 +15,9 @@ use rankwise_core::Result;
 
 use crate::refute::Inequality;
 use crate::{Function, Step, Witness};
+pub use finance::{internal_rate_of_return, present_value};
 pub(crate) use reasoner::{Findings, Reasoner, conclude, signed};
+pub(crate) use valley::lowest;
 
 /// Whether a function is quasiconvex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,11 +3,13 @@
 use num_rational::Rational64;
 use num_traits::{CheckedAdd, CheckedDiv, Signed, ToPrimitive};
 
+use super::bisection::Form;
+use super::distances::squared;
 use super::reasoner::{Reasoner, conclude, signed};
 use crate::number::exponent;
 use crate::refute::Inequality::{self, Convex, LogConvex};
 use crate::rules::as_power;
-use crate::{Expr, Kind, Step, atoms};
+use crate::{Expr, Interval, Kind, Step};
 
 /// The bounds on a ratio are multiples of one over this, which constants hold exactly.
 const GRID: f64 = 1024.0;
@@ -20,7 +22,7 @@ impl Reasoner<'_> {
     /// for the least and the greatest.
     pub(super) fn as_ratio(&mut self, expr: &Expr, goal: Inequality) -> Option<Vec<Step>> {
         let (top, bottom) = fraction(expr, DEPTH)?;
-        if let [Some(top), Some(bottom)] = [&top, &bottom].map(squared)
+        if let [Some(top), Some(bottom)] = [&top, &bottom].map(square)
             && let Some(steps) = self.through(expr, goal, &(top / bottom), 1.0)
         {
             return Some(steps);
@@ -59,6 +61,7 @@ impl Reasoner<'_> {
             "it is p/q for p = {p:?} and q = {q:?} > 0, its values t lie from {} to {}, and for each of them p - t*q is {curved}",
             levels[0], levels[1]
         );
+        self.record(expr, goal, Form::Ratio([p, q], Interval::new(levels[0], levels[1])));
         Some(conclude(steps, expr, goal, reason))
     }
 
@@ -70,34 +73,45 @@ impl Reasoner<'_> {
         {
             return Some(steps);
         }
+        if let Some(steps) = self.by_roots(expr, goal, sign, factors) {
+            return Some(steps);
+        }
         let (size, logarithmic) = (signed(sign, expr), LogConvex.times(sign * goal.sign()));
-        let by_roots = self.by_roots(factors, Convex.times(logarithmic.sign()));
-        let (steps, reason) = by_roots.or_else(|| {
-            Some((self.prove(&size, logarithmic)?, format!("{size:?} is {logarithmic}")))
-        })?;
-        Some(conclude(steps, expr, goal, reason))
+        let steps = self.prove(&size, logarithmic)?;
+        if let Some(log) = self.logarithm(&size) {
+            let needed = goal.times(sign);
+            self.record(&log, needed, Form::Curved);
+            self.record(expr, goal, Form::Through(log, needed));
+        }
+        Some(conclude(steps, expr, goal, format!("{size:?} is {logarithmic}")))
     }
 
-    /// Why some root of a product is a function with this curvature over one with the other.
+    /// A product of this `sign`, some root of which is a convex function over a concave one, or the reverse.
     fn by_roots(
         &mut self,
+        expr: &Expr,
+        goal: Inequality,
+        sign: f64,
         factors: Vec<(Expr, Rational64)>,
-        curved: Inequality,
-    ) -> Option<(Vec<Step>, String)> {
+    ) -> Option<Vec<Step>> {
         (factors.len() > 1).then_some(())?;
         let (above, below): (Vec<_>, Vec<_>) =
             factors.into_iter().partition(|it| it.1.is_positive());
         let degree = |all: &[(Expr, Rational64)]| {
             all.iter().try_fold(Rational64::ZERO, |sum, it| sum.checked_add(&it.1.abs()))
         };
+        let needed = goal.times(sign);
+        let [of_top, of_bottom] = [1.0, -1.0].map(|way| Convex.times(way * needed.sign()));
         [degree(&above)?, degree(&below)?, 1.into(), 2.into()].into_iter().find_map(|order| {
             let (top, bottom) = (root(&above, order)?, root(&below, order)?);
-            let steps = self.prove_all([(top.clone(), curved), (bottom.clone(), curved.times(-1.0))])?;
+            let steps = self.prove_all([(top.clone(), of_top), (bottom.clone(), of_bottom)])?;
             let reason = format!(
-                "its size rises with the ratio of {top:?}, which is {curved}, to {bottom:?}, which is {}, and neither is negative",
-                curved.times(-1.0)
+                "its size rises with the ratio of {top:?}, which is {of_top}, to {bottom:?}, which is {of_bottom}, and neither is negative"
             );
-            Some((steps, reason))
+            let ratio = &top / &bottom;
+            self.record(&ratio, needed, Form::Ratio([top, bottom], Interval::NONNEGATIVE));
+self.record(expr, goal, Form::Through(ratio, needed));
+            Some(conclude(steps, expr, goal, reason))
         })
     }
 }
@@ -140,13 +154,8 @@ fn fraction(expr: &Expr, depth: usize) -> Option<(Expr, Expr)> {
     }
 }
 
-/// The square of a length, without its root.
-fn squared(expr: &Expr) -> Option<Expr> {
-    match (expr.kind(), as_power(expr)) {
-        (_, Some((base, power))) => (power == (1, 2).into()).then(|| base.clone()),
-        (Kind::Apply(atom, all), _) if atom.name() == "norm2" => {
-            Some(all.iter().map(|part| atoms::sum(part.pow(2.0))).sum())
-        }
-        _ => None,
-    }
+/// The square of a root or a length.
+fn square(expr: &Expr) -> Option<Expr> {
+    let radicand = || as_power(expr).filter(|it| it.1 == (1, 2).into()).map(|it| it.0.clone());
+    squared(expr).or_else(radicand)
 }

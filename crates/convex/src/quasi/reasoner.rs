@@ -7,13 +7,15 @@ use num_traits::CheckedMul;
 use rankwise_core::Result;
 use rustc_hash::FxHashMap;
 
+use super::bisection::Form;
+use super::distances::with_plain_domain;
 use crate::domain::Domain;
 use crate::refute::{FEW_ROUNDS, Inequality, Search};
 use crate::rules::{Effort, Prover, as_power};
 use crate::{Budget, Expr, Function, Kind, Step, Witness};
 
 /// The budget for one attempt at one part.
-pub(crate) const ATTEMPT_COST: usize = 200;
+pub(super) const ATTEMPT_COST: usize = 200;
 
 /// The most parts whose proofs are written out for one step.
 const LISTED: usize = 6;
@@ -30,7 +32,9 @@ impl Findings {
     pub fn of(function: &Function, goals: [Inequality; 2]) -> Result<Self> {
         function.require_scalar("a verdict")?;
         let (expr, mut budget) = (function.expr(), Budget::WHOLE);
-        let domain = Domain::spending(function, &mut budget)?;
+        let plain = budget.lend(8, |budget| with_plain_domain(function, budget));
+        let domain = Domain::spending(&plain, &mut budget)?;
+        budget.lend(8, |budget| domain.require_no_gap(budget))?;
         let mut search = Search::new(expr, &domain, goals, &mut budget);
         let mut proofs = [None, None];
         for (effort, rounds) in [(Effort::Rewriting, 1), (Effort::Analysis, FEW_ROUNDS)] {
@@ -72,13 +76,15 @@ pub(crate) struct Reasoner<'a> {
     pub domain: &'a Domain<'a>,
     pub prover: Prover<'a, 'a>,
     pub effort: Effort,
+    /// Of each expression that is proved quasiconvex or quasiconcave, if it has one.
+    pub(super) forms: FxHashMap<(Expr, Inequality), Form>,
     known: FxHashMap<(Expr, Inequality), Option<Vec<Step>>>,
 }
 
 impl<'a> Reasoner<'a> {
-    fn new(domain: &'a Domain<'a>, effort: Effort, budget: Budget) -> Self {
+    pub fn new(domain: &'a Domain<'a>, effort: Effort, budget: Budget) -> Self {
         let prover = Prover::on(Cow::Borrowed(domain), effort, budget);
-        Self { domain, prover, effort, known: FxHashMap::default() }
+        Self { domain, prover, effort, forms: FxHashMap::default(), known: FxHashMap::default() }
     }
 
     /// The steps that show an expression to meet an inequality.

@@ -1,5 +1,7 @@
 //! The rules that keep level sets convex.
 
+use super::bisection::Form;
+use super::finance::RATE_OF_RETURN;
 use super::reasoner::{Reasoner, conclude, signed};
 use crate::refute::Inequality::{self, Convex, Quasiconcave};
 use crate::rules::as_power;
@@ -10,6 +12,7 @@ impl Reasoner<'_> {
     pub(super) fn by_levels(&mut self, expr: &Expr, goal: Inequality) -> Option<Vec<Step>> {
         let curved = Convex.times(goal.sign());
         if let Some(steps) = self.prove(expr, curved) {
+            self.record(expr, goal, Form::Curved);
             return Some(conclude(steps, expr, goal, format!("it is {curved}")));
         }
         self.by_parts(expr, goal)
@@ -20,18 +23,30 @@ impl Reasoner<'_> {
             .or_else(|| self.as_curve(expr, goal))
     }
 
+    /// Notes how the level sets of an expression were shown to be convex.
+    pub(super) fn record(&mut self, expr: &Expr, goal: Inequality, form: Form) {
+        self.forms.entry((expr.clone(), goal)).or_insert(form);
+    }
+
     /// A level set that is the intersection of those of the operands, or of half-spaces.
     fn by_parts(&mut self, expr: &Expr, goal: Inequality) -> Option<Vec<Step>> {
         let (of_parts, reason) = match (expr.kind(), goal == Quasiconcave) {
             (Kind::Gather(..), _) => (goal, "each of its entries is"),
             (Kind::Apply(atom, _), is_concave) => match (atom.name(), is_concave) {
                 ("max" | "maximum", false) => (goal, "it is the greatest of quasiconvex functions"),
+                (RATE_OF_RETURN, true) => (
+                    Convex.times(-1.0),
+                    "it is at least r where the present value is positive at every rate below r",
+                ),
                 ("min" | "minimum", true) => (goal, "it is the least of quasiconcave functions"),
                 _ => return None,
             },
             _ => return None,
         };
         let steps = self.prove_all(expr.operands().iter().map(|part| (part.clone(), of_parts)))?;
+        if of_parts == goal && matches!(expr.kind(), Kind::Apply(..)) {
+            self.record(expr, goal, Form::Parts);
+        }
         Some(conclude(steps, expr, goal, reason))
     }
 
@@ -69,6 +84,7 @@ impl Reasoner<'_> {
         let needed = goal.times(direction);
         let moves = if direction > 0.0 { "rises" } else { "falls" };
         let steps = self.prove(inner, needed)?;
+        self.record(expr, goal, Form::Through(inner.clone(), needed));
         Some(conclude(steps, expr, goal, format!("it {moves} with {inner:?}, which is {needed}")))
     }
 

@@ -93,6 +93,12 @@ impl<'a> Search<'a> {
         self.witnesses()
     }
 
+    /// A point of the domain, if one is found.
+    pub fn inhabitant(mut self) -> Option<Point> {
+        let point = (0..4 * PLAIN_CHORDS).find_map(|count| self.draw(count < PLAIN_CHORDS))?;
+        Some(self.point_at(&point))
+    }
+
     /// The witnesses so far.
     pub fn witnesses(mut self) -> [Option<Witness>; 2] {
         self.terrain.budget.join(self.reserve.split(1));
@@ -168,7 +174,7 @@ impl<'a> Search<'a> {
 }
 
 /// The point so many steps from another.
-fn along(from: &[f64], step: &[f64], count: f64) -> Vec<f64> {
+pub(crate) fn along(from: &[f64], step: &[f64], count: f64) -> Vec<f64> {
     from.iter().zip(step).map(|(x, step)| x + count * step).collect()
 }
 
@@ -176,7 +182,7 @@ fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     along(a, b, -1.0)
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
