@@ -54,9 +54,16 @@ impl Folder {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    /// Spaces part the arguments, except within double quotes.
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rankwise"));
-        command.current_dir(self.0.path()).env_remove("COLUMNS").args(arguments.split_whitespace());
+        command.current_dir(self.0.path()).env_remove("COLUMNS");
+        for (place, part) in arguments.split('"').enumerate() {
+            match place % 2 {
+                0 => command.args(part.split_whitespace()),
+                _ => command.arg(part),
+            };
+        }
         command
     }
 

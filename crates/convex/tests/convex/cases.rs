@@ -91,3 +91,9 @@ fn most_cases_of_log_concavity_are_decided() {
     let verdict = |function: &Function| function.check_log_concave().unwrap().verdict.to_string();
     assert_decided(include_str!("cases/log_concave.txt"), 0.9, verdict);
 }
+
+#[test]
+fn most_cases_with_matrices_are_decided() {
+    let verdict = |function: &Function| function.check_matrix_convex().unwrap().verdict.to_string();
+    assert_decided(include_str!("cases/matrix.txt"), 0.9, verdict);
+}
