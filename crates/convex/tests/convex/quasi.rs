@@ -43,3 +43,29 @@ fn the_rate_of_return_is_the_least_root_and_quasiconcave() {
         [1e-8, -1e-8].map(|step| compiled.value(&[-1.0, 3.8 + step, -4.77, 1.98]));
     assert!((compiled.gradient(&flows).unwrap()[1] * 2e-8 / (ahead - behind) - 1.0).abs() < 1e-4);
 }
+
+#[test]
+fn bisection_finds_known_minima() {
+    let mut misses = Vec::new();
+    for (text, conditions, least) in [
+        ("x^4 - 4*x^3", "", -27.0),
+        ("(x^2 + 1)/x", "x >= 0.1", 2.0),
+        ("(x + 2)/(y + 1)", "0 <= x <= 1, 0 <= y <= 3", 0.5),
+        ("-sqrt(x)/exp(x)", "x >= 0", -(2.0 * std::f64::consts::E).sqrt().recip()),
+        ("-x*y", "x >= 0, y >= 0, x + 2*y <= 4", -2.0),
+        ("sqrt(1 + sqrt(1 + (x - 1)^2 + y^2))", "", 2.0_f64.sqrt()),
+        ("norm2(x + 1, y)/norm2(x - 1, y)", "-0.5 <= x <= 0", 1.0 / 3.0),
+    ] {
+        let found = Function::parse(text, conditions).unwrap().minimize_quasiconvex();
+        match found.map(|fit| fit.model.value) {
+            Ok(value) if (value - least).abs() < 1e-6 => {}
+            other => misses.push(format!("{text}: {other:?}")),
+        }
+    }
+    assert_eq!(misses, [""; 0]);
+    let refusal = Function::parse("sin(x)", "").unwrap().minimize_quasiconvex().unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "sin(x) is not proved quasiconvex, so bisection does not apply"
+    );
+}
