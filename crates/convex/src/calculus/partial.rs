@@ -32,7 +32,7 @@ impl Function {
         } else if self.variables().dimension() > MOST_COORDINATES {
             return refuse(&format!("it has over {MOST_COORDINATES} coordinates"));
         } else if self.degrees(&removed)?.tied.is_some_and(|degree| degree > 2.0) {
-            return refuse("the terms in that are not quadratic");
+            return refuse("the terms that vary with it are not quadratic");
         }
         let (slopes, count) = (self.slopes(&removed, &kept)?, coordinates(&removed).len());
         let Some(best) =

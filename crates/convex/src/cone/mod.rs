@@ -25,7 +25,7 @@ impl Function {
         } else if !atoms::is_symmetric(matrix) {
             return Err(Error::Data(format!(
                 "a verdict needs a scalar, or a matrix that is symmetric as written, such as \
-                 (M + M')/2, but {matrix:?} is {shape} that is not"
+                 (M + M')/2, but {matrix:?} is {shape} and is neither"
             )));
         }
         let mut budget = Budget::WHOLE;

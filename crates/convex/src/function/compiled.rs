@@ -162,7 +162,7 @@ impl Compiled {
                 Relation::AtLeast => doubtful.extend(entries.filter(|entry| entry.1 < 0.0)),
                 Relation::Above if entries.all(|entry| entry.1 > 0.0) => {}
                 Relation::Semidefinite if self.least_eigenvalue(slack) >= -1.0 => {}
-                Relation::Definite if self.least_eigenvalue(slack) > 0.0 => {}
+                Relation::Definite if self.least_eigenvalue(slack) > 1.0 => {}
                 _ => return false,
             }
         }

@@ -5,7 +5,7 @@ use super::fact::Fact;
 use super::{Prover, applied};
 use crate::atoms::Definiteness::{self, Definite, Semidefinite, Unknown};
 use crate::atoms::{self, Chain, are_transposes, is_symmetric};
-use crate::{Expr, Interval, Kind, Shape};
+use crate::{Constraint, Expr, Interval, Kind, Relation, Shape};
 
 /// The most constraints that are chained, as in X ⪰ Y ≻ 0.
 const MOST_LINKS: usize = 3;
@@ -50,6 +50,17 @@ impl Prover<'_, '_> {
             _ if is_matrix_form(expr) => self.of_chain(&Chain::of(expr), sign),
             _ => Unknown,
         }
+    }
+
+    /// The constraint that a matrix variable meets if it stands for a positive multiple of `matrix`.
+    pub(super) fn inherited(&mut self, variable: &Expr, matrix: &Expr) -> Option<Constraint> {
+        (variable.shape().columns > 1).then_some(())?;
+        let relation = match self.definiteness(matrix, 1.0) {
+            Definite => Relation::Definite,
+            Semidefinite => Relation::Semidefinite,
+            Unknown => return None,
+        };
+        Some(Constraint::new(variable, relation, 0.0))
     }
 
     /// That of a square matrix times this `sign`.

@@ -189,7 +189,7 @@ impl Prover<'_, '_> {
         let (curvature, reason) = match p {
             1.0 => (curvature, "it is its first power"),
             2.0 if curvature == Affine => {
-                (Convex, "it is the square of an affine symmetric matrix")
+                (Convex, "it is a multiple of the square of an affine symmetric matrix")
             }
             1.0..2.0 if curvature == Affine => {
                 (Convex, "a power from 1 to 2 is matrix convex on semidefinite matrices")

@@ -50,7 +50,8 @@ impl Prover<'_, '_> {
         let mut projection = Projection { scale, ratios: Vec::new(), is_explicit: false };
         let projected = self.project(expr, &mut projection)?;
         (projection.is_explicit && self.budget.spend(SETUP_COST)).then_some(())?;
-        let function = Function::new(projected).ok()?;
+        let cones = projection.ratios.iter().filter_map(|(ratio, top)| self.inherited(ratio, top));
+        let function = Function::on(projected, cones).ok()?;
         let (variables, Projection { scale, ratios, .. }) = (function.variables(), projection);
         let mut region = vec![Interval::ALL; variables.dimension()];
         let mut meanings = Vec::new();

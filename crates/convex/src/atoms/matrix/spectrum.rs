@@ -41,14 +41,14 @@ impl Spectrum {
         Array::new(x.shape(), self.rebuilt(&axes, &values)).ok()
     }
 
-    /// The matrix as U·diag(s)·Vᵀ. An eigenvalue that is negative only by rounding is zero.
+    /// The matrix as U·diag(s)·Vᵀ. An eigenvalue that is zero to within rounding is zero.
     pub fn axes(self, x: &[f64], Shape { rows, columns }: Shape) -> Option<Svd> {
         if self == Self::SingularValues {
             return svd(MatRef::from_row_major_slice(x, rows, columns)).ok();
         }
         let eigen = symmetric_eigen(symmetric_part(x).as_ref()).ok()?;
         let noise = 4.0 * rows as f64 * f64::EPSILON * eigen.values[0].abs();
-        let s = eigen.values.iter().map(|&it| if it >= -noise { it.max(0.0) } else { it });
+        let s = eigen.values.iter().map(|&it| if it.abs() <= noise { 0.0 } else { it });
         Some(Svd { u: eigen.vectors.clone(), s: s.collect(), v: eigen.vectors })
     }
 
