@@ -235,6 +235,12 @@ fn number(expr: &Expr) -> Option<f64> {
 /// An atom whose arguments are constant but for the first, and that argument.
 fn applied(expr: &Expr) -> Option<(Applied, Expr)> {
     let Kind::Apply(atom, arguments) = expr.kind() else { return None };
+    if let name @ ("max" | "min") = atom.name()
+        && arguments.len() > 1
+        && arguments.iter().filter(|it| !it.is_constant()).count() == 1
+    {
+        return applied(&atoms::named(&format!("{name}imum"), arguments.clone())?);
+    }
     let mut all = atom.vector_form(arguments).unwrap_or_else(|| arguments.clone());
     if ["maximum", "minimum"].contains(&atom.name()) {
         all.sort_by_key(Expr::is_constant);

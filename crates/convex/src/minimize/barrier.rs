@@ -110,6 +110,7 @@ impl Barrier<'_> {
         if slacks.is_empty() {
             return Ok(true);
         }
+        let rows = Vec::from_iter(slacks.iter().map(|it| self.problem.forms.row(it.id)));
         let smoothed = &mut self.smoothed;
         let slacks =
             Vec::from_iter(slacks.iter().map(|it| Slack { id: smoothed.copy(it.id), ..*it }));
@@ -122,8 +123,12 @@ impl Barrier<'_> {
         let merit = self.merit(shortfall);
         let mut path = self.path(flat, shortfall, merit).ok_or(Outside::Unknown)?;
         let is_inside = |it: &Newton<'_>| {
-            let rounding = 64.0 * f64::EPSILON * largest(&it.point);
-            slacks.iter().all(|slack| it.tape.of(slack.id) > rounding)
+            slacks.iter().zip(&rows).all(|(slack, row)| {
+                // Rounding alone can make two opposite inequalities look strict.
+                let slopes = row.iter().flat_map(|row| &row.slopes);
+                let size: f64 = slopes.map(|&(at, slope)| (slope * it.point[at]).abs()).sum();
+                it.tape.of(slack.id) > 64.0 * f64::EPSILON * size
+            })
         };
         let end = match is_inside(&path.newton) {
             true => End::Reached,

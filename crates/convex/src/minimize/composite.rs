@@ -11,7 +11,7 @@ use super::tape::{Smoothed, Tape, column, dot};
 use crate::graph::{Id, Op, Unary};
 
 /// Up to so many coordinates, Newton's method is the quicker for all but quadratics.
-const TINY: usize = 8;
+pub(super) const TINY: usize = 8;
 
 /// The minimum of a convex problem, if it has this form and the method can vouch for it.
 pub(super) fn solve(problem: &Problem<'_>) -> Option<Found> {

@@ -5,7 +5,8 @@ use clarabel::solver::{DefaultSettings, DefaultSolver, IPSolver, SolverStatus, S
 use rankwise_core::Status;
 
 use super::lift::Lifted;
-use super::outcome::{Found, Outcome};
+use super::outcome::{Found, Outcome, largest};
+use super::problem::Problem;
 use crate::Cone;
 use crate::function::Forms;
 
@@ -15,8 +16,11 @@ const AIM: f64 = 1e-10;
 /// Those that are enough, which are Clarabel's own default aim.
 const ENOUGH: f64 = 1e-8;
 
+/// Its residuals are relative to the point, and say little of one so many times beyond the reach of the constants.
+const FAR: f64 = 1e4;
+
 /// It is `None` if the problem needs the semidefinite cone.
-pub(super) fn solve(lifted: &Lifted) -> Option<Outcome> {
+pub(super) fn solve(lifted: &Lifted, problem: &Problem<'_>) -> Option<Outcome> {
     let (mut forms, n) = (Forms::new(&lifted.variables), lifted.variables.dimension());
     let root = forms.add(&lifted.objective).ok()?[0];
     let objective = forms.row(root)?;
@@ -63,6 +67,7 @@ pub(super) fn solve(lifted: &Lifted) -> Option<Outcome> {
     let status = match solution.status {
         SolverStatus::PrimalInfeasible => return Some(Outcome::Empty),
         SolverStatus::DualInfeasible => return Some(Outcome::Unbounded),
+        _ if largest(&solution.x[..problem.dimension()]) > FAR * problem.reach() => Status::Stalled,
         SolverStatus::Solved | SolverStatus::AlmostSolved => {
             // Of a slack and its multiplier one goes to zero, and it is the slack only if it is zero at every minimum.
             match strict.iter().any(|&row| solution.s[row] < solution.z[row]) {

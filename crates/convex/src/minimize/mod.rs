@@ -136,7 +136,9 @@ pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
     let domain = Domain::of(function)?;
     let problem = Problem::of(function, &domain)?;
     if is_convex && let Some(found) = composite::solve(&problem) {
-        return Ok(Outcome::Found(found));
+        // Its bounds and kinks are exact, so rounding is worth a compilation only where each digit will be read.
+        let is_tiny = problem.dimension() <= composite::TINY;
+        return Ok(Outcome::Found(if is_tiny { found.rounded(function)? } else { found }));
     }
     let lifted = std::cell::LazyCell::new(|| {
         is_convex.then(|| Lifted::of(function, &domain, &problem)).flatten()
@@ -145,7 +147,7 @@ pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
     let by_cones = || barrier::solve(&lifted.as_ref()?.problem().ok()?, true);
     let mut methods: Vec<&dyn Fn() -> Option<Outcome>> = vec![&direct, &by_cones];
     #[cfg(feature = "conic")]
-    let clarabel = || conic::solve(lifted.as_ref()?);
+    let clarabel = || conic::solve(lifted.as_ref()?, &problem);
     #[cfg(feature = "conic")]
     methods.insert(usize::from(problem.dimension() <= FEW), &clarabel);
     let mut stalled = Vec::new();

@@ -104,7 +104,7 @@ impl<'a> Newton<'a> {
 
     fn merit(&mut self, direction: &[f64], length: f64) -> f64 {
         let point = self.moved(direction, length);
-        let tethers = point.iter().zip(&self.anchor).map(|(x, anchor)| tether(x - anchor)[0]);
+        let tethers = point.iter().zip(&self.anchor).map(|(x, anchor)| tether(*x, *anchor)[0]);
         let merit = self.tape.evaluate(&point) + self.weight * tethers.sum::<f64>();
         if merit.is_finite() && largest(&point) < 1e3 * HORIZON { merit } else { f64::INFINITY }
     }
@@ -113,7 +113,7 @@ impl<'a> Newton<'a> {
     fn step(&mut self, hessian: Mat<f64>) -> Option<Step> {
         let (mut gradient, mut scaled) = (self.tape.gradient(), self.basis.clone());
         for (at, slope) in gradient.iter_mut().enumerate() {
-            let [_, pull, bend] = tether(self.point[at] - self.anchor[at]);
+            let [_, pull, bend] = tether(self.point[at], self.anchor[at]);
             let is_fixed = self.basis.row(at).iter().all(|&entry| entry == 0.0);
             *slope = if is_fixed { 0.0 } else { *slope + self.weight * pull };
             let root = (self.weight * bend).sqrt();
@@ -173,8 +173,10 @@ impl<'a> Newton<'a> {
     }
 }
 
-/// A self-concordant stand-in for |x|, with its slope and its second derivative.
-fn tether(x: f64) -> [f64; 3] {
+/// A self-concordant stand-in for the distance from an anchor, in units of its size, with two derivatives.
+fn tether(x: f64, anchor: f64) -> [f64; 3] {
+    let size = anchor.abs().max(1.0);
+    let x = (x - anchor) / size;
     let root = libm::hypot(1.0, x);
-    [root - libm::log1p(root), x / (1.0 + root), (root * (1.0 + root)).recip()]
+    [root - libm::log1p(root), x / (1.0 + root) / size, (root * (1.0 + root) * size * size).recip()]
 }

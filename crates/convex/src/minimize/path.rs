@@ -16,6 +16,9 @@ const SHRINK: f64 = 0.1;
 /// Enough for the weight to cross the range of `f64` that the horizon leaves.
 const STAGES: usize = 250;
 
+/// Fewer stages could end in the rounding of a large constant while the tether still holds the point.
+const FEWEST: usize = 10;
+
 /// The relative error of the value that it aims for.
 const AIM: f64 = 1e-11;
 
@@ -69,7 +72,8 @@ impl<'a> Path<'a> {
     /// Follows it to its end, or until `is_enough`. It is `None` if there are no second derivatives.
     pub fn follow(&mut self, is_enough: impl Fn(&Newton<'_>) -> bool) -> Option<End> {
         self.newton.set(0.0, self.width);
-        let steepest = largest(&self.newton.tape.gradient());
+        let slopes = self.newton.tape.gradient().into_iter().zip(&self.newton.anchor);
+        let steepest = largest(&Vec::from_iter(slopes.map(|(slope, x)| slope * x.abs().max(1.0))));
         let mut weight = if steepest.is_normal() { steepest } else { 1.0 };
         self.unit = weight.min(1.0);
         for _ in 0..STAGES {
@@ -128,8 +132,8 @@ impl<'a> Path<'a> {
             },
         };
         (found.point, found.value, found.status) = (last.point.clone(), value, status);
-        found.gap =
-            (status == Status::Converged && !self.slacks.is_empty()).then(|| self.gap(last));
+        found.gap = (status == Status::Converged && !self.slacks.is_empty())
+            .then(|| self.gap(last) + last.noise);
         Outcome::Found(found)
     }
 
@@ -150,7 +154,9 @@ impl<'a> Path<'a> {
         let is_noise = last.weight <= last.noise && fall * SHRINK <= self.gap(last).max(last.noise);
         if is_close && last.point.iter().zip(&before.point).all(is_still) {
             Some(End::Settled)
-        } else if is_noise || is_close && last.weight <= AIM * AIM * aim {
+        } else if is_noise && self.stages.len() >= FEWEST
+            || is_close && last.weight <= AIM * AIM * aim
+        {
             Some(End::Exhausted)
         } else {
             None
@@ -159,10 +165,12 @@ impl<'a> Path<'a> {
 
     /// Whether some coordinate keeps moving outwards, at a pace that hardly slackens.
     fn escapes(&self) -> bool {
-        let [.., first, _, middle, _, last] = &self.stages[..] else { return false };
-        self.newton.anchor.iter().enumerate().any(|(at, anchor)| {
-            let [a, b, c] = [first, middle, last].map(|stage| (stage.point[at] - anchor).abs());
-            b - a > 0.01 * b && c - b > (0.85 * (b - a)).max(0.01 * c).max(SETTLED.sqrt())
+        // Rounding may have held back the last two stages.
+        self.stages.windows(5).rev().take(3).any(|stages| {
+            self.newton.anchor.iter().enumerate().any(|(at, anchor)| {
+                let [a, b, c] = [0, 2, 4].map(|stage| (stages[stage].point[at] - anchor).abs());
+                b - a > 0.01 * b && c - b > (0.85 * (b - a)).max(0.01 * c).max(SETTLED.sqrt())
+            })
         })
     }
 

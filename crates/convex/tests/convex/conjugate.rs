@@ -20,6 +20,7 @@ fn values_match_known_conjugates() {
         ("1/x", "x > 0", "x = -4", true, -4.0),
         ("2*x + 1", "", "x = 2", true, -1.0),
         ("2*x + 1", "", "x = 3", true, INFINITY),
+        ("max(1, x)", "", "x = 0.5", true, -0.5),
         ("x^2", "0 <= x <= 1", "x = 3", true, 2.0),
         ("abs(x)^3/3", "", "x = 4", true, 16.0 / 3.0),
         ("(x + y)^2", "", "x = 1, y = 1", true, 0.25),

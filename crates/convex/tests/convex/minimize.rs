@@ -28,6 +28,7 @@ fn minima_match_closed_forms() {
         ("-x - y", "x + y <= 1, x >= 0, y >= 0", "", -1.0),
         ("x + y", "x^2 + y^2 <= 2", "", -2.0),
         ("x", "x + y <= 1, x + y >= 1, y <= 3", "", -2.0),
+        ("x", "log(x) >= 50", "", 50.0_f64.exp()),
         ("-x", "x <= 1e20", "", -1e20),
         ("abs(x - 1) + abs(x - 2) + abs(x - 7)", "", "", 6.0),
         ("max(x, y, 1 - x - y)", "", "", 1.0 / 3.0),
@@ -49,6 +50,7 @@ fn an_infimum_that_is_not_attained_is_told_apart() {
         ("exp(x)", "", 0.0),
         ("1/x", "x > 0", 0.0),
         ("x^2 + 2", "x > 0", 2.0),
+        ("exp(x) + abs(y - 1) + 5", "", 5.0),
         ("exp(x) + y", "y >= 1", 1.0),
         ("exp(x + y) + (x - y)^2", "", 0.0),
         ("sqrt(1 + x^2) - x", "", 0.0),
@@ -62,6 +64,7 @@ fn an_infimum_that_is_not_attained_is_told_apart() {
 fn problems_without_a_minimum_say_why() {
     for (expression, conditions, cause) in [
         ("x", "", "unbounded"),
+        ("1e20 - x", "", "unbounded"),
         ("-log(x)", "", "unbounded"),
         ("x + y + (x - y)^2", "", "unbounded"),
         ("-x - y", "x - y <= 1, y - x <= 1", "unbounded"),
@@ -71,6 +74,15 @@ fn problems_without_a_minimum_say_why() {
     ] {
         let error = solve(expression, conditions, "").unwrap_err().to_string();
         assert!(error.contains(cause), "{expression}: {error}");
+    }
+}
+
+#[test]
+fn a_search_that_cannot_finish_does_not_claim_to() {
+    assert_ne!(solve("y", "y >= 1/x, x > 0", "").unwrap().report.status, Status::Converged);
+    match solve("-x", "y >= x^2", "") {
+        Ok(fit) => assert_eq!(fit.report.status, Status::Stalled),
+        Err(error) => assert!(error.to_string().contains("unbounded")),
     }
 }
 
