@@ -25,7 +25,6 @@ mod verdict;
 pub use atom::*;
 pub use check::*;
 pub use conjugate::*;
-pub use describe::*;
 pub use expr::*;
 pub use function::*;
 pub use interval::Interval;

@@ -48,6 +48,10 @@ docs/convex.md lists the functions.")]
         #[arg(long)]
         local: bool,
 
+        /// Minimise a function that is proved quasiconvex, by bisection
+        #[arg(long, conflicts_with = "local")]
+        quasiconvex: bool,
+
         #[command(flatten)]
         problem: Problem,
     },
@@ -74,8 +78,11 @@ impl Command {
                 let point = at.map(|text| parser.point(&text)).transpose().context("--at")?;
                 Ok(function.conjugate()?.summary(function, point.as_ref())?)
             }),
-            Task::Minimize { local, problem } => problem.answer(|function, _| {
-                let fit = Minimize::new().local(local).solve(function)?;
+            Task::Minimize { local, quasiconvex, problem } => problem.answer(|function, _| {
+                let fit = match quasiconvex {
+                    true => function.minimize_quasiconvex()?,
+                    false => Minimize::new().local(local).solve(function)?,
+                };
                 let mut summary = fit.model.summary(function);
                 summary.add_report(&fit.report);
                 Ok(summary)

@@ -108,6 +108,12 @@ fn a_minimum_meets_its_constraints_and_a_local_one_must_be_asked_for() {
 }
 
 #[test]
+fn a_ratio_is_minimised_by_bisection() {
+    let found = Folder::new().json("convex minimize (x^2+y^2+1)/(x+y) --where x+y>0 --quasiconvex");
+    assert_close(&[number(&found["value"])], &[2f64.sqrt()], 1e-6);
+}
+
+#[test]
 fn the_report_draws_the_chords() {
     let folder = Folder::new();
     folder.ok("convex check sin(x) --report sine.html");

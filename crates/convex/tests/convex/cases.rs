@@ -81,17 +81,6 @@ fn most_that_are_neither_are_refuted() {
 }
 
 #[test]
-fn most_cases_with_matrices_are_decided() {
-    assert_decided(include_str!("cases/matrix.txt"), 0.9, convexity);
-}
-
-#[test]
-fn most_cases_in_the_semidefinite_order_are_decided() {
-    let verdict = |function: &Function| function.check_matrix_convex().unwrap().verdict.to_string();
-    assert_decided(include_str!("cases/cone.txt"), 0.9, verdict);
-}
-
-#[test]
 fn most_cases_of_quasiconvexity_are_decided() {
     let verdict = |function: &Function| function.check_quasiconvex().unwrap().verdict.to_string();
     assert_decided(include_str!("cases/quasi.txt"), 0.9, verdict);

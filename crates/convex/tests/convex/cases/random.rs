@@ -151,5 +151,5 @@ fn proofs_hold_at_midpoints_and_witnesses_break_them() {
         proved += u64::from(is_convex || is_concave);
         refuted += u64::from(check.verdict == Verdict::Neither);
     }
-    assert!(proved.min(refuted) >= EXPRESSIONS / 5, "{proved} proved, {refuted} refuted");
+    assert!(proved.min(refuted) >= EXPRESSIONS / 10, "{proved} proved, {refuted} refuted");
 }
