@@ -35,17 +35,9 @@ impl Chord<'_> {
         }
     }
 
-    /// What else it shows, if the function has no proper value at its midpoint.
-    pub fn flaw(&self) -> Option<&'static str> {
-        match (self.witness.values[1], self.property) {
-            (f64::INFINITY, _) => {
-                Some("the domain is not convex: a chord's midpoint is outside it")
-            }
-            (..0.0, Property::LogConcave) => {
-                Some("the function is negative at a chord's midpoint, so it has no logarithm")
-            }
-            _ => None,
-        }
+    /// Whether it fails because the function has no logarithm at its midpoint.
+    pub fn lacks_logarithm(&self) -> bool {
+        matches!(self.property, Property::LogConcave) && self.witness.values[1] < 0.0
     }
 
     /// The function less the bound, which shows a slight failure as plainly as a gross one.

@@ -82,7 +82,11 @@ impl<'a> Finding<'a> {
         if !chords.is_empty() {
             summary.tables.push(chord::table(&chords));
         }
-        summary.warnings.extend(chords.iter().find_map(Chord::flaw).map(String::from));
+        if chords.iter().any(Chord::lacks_logarithm) {
+            summary.warnings.push(
+                "the function is negative at a chord's midpoint, so it has no logarithm".into(),
+            );
+        }
         if self.verdict == Verdict::Unknown.to_string() {
             let prefix = self.property.prefix();
             let open = match self.witnesses {

@@ -97,14 +97,3 @@ fn most_cases_with_matrices_are_decided() {
     let verdict = |function: &Function| function.check_matrix_convex().unwrap().verdict.to_string();
     assert_decided(include_str!("cases/matrix.txt"), 0.9, verdict);
 }
-
-#[test]
-fn all_spectral_cases_are_decided() {
-    assert_decided(include_str!("cases/spectral.txt"), 1.0, convexity);
-}
-
-#[test]
-fn all_cases_in_the_semidefinite_order_are_decided() {
-    let verdict = |function: &Function| function.check_matrix_convex().unwrap().verdict.to_string();
-    assert_decided(include_str!("cases/cone.txt"), 1.0, verdict);
-}

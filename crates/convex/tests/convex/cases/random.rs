@@ -141,10 +141,7 @@ fn proofs_hold_at_midpoints_and_witnesses_break_them() {
             "{case} is not concave"
         );
         for (witness, sign) in [(&check.not_convex, 1.0), (&check.not_concave, -1.0)] {
-            // A midpoint outside the domain breaks both inequalities.
-            let Some(witness) = witness.as_ref().filter(|it| it.values[1].is_finite()) else {
-                continue;
-            };
+            let Some(witness) = witness else { continue };
             let height = tree.height(ends(witness));
             assert!(height.is_some_and(|height| sign * height > 0.0), "{case}: {witness:?}");
         }
