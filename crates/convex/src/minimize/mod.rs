@@ -15,6 +15,7 @@ mod outcome;
 mod path;
 mod problem;
 mod proximal;
+mod semidefinite;
 pub(crate) mod spelling;
 mod tape;
 
@@ -168,7 +169,7 @@ pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
                 function.expr()
             ),
             _ => format!(
-                "found no point inside the domain of {:?} to start from; every equality must be affine",
+                "no method suits {:?}: it has no conic form, and Newton's method needs second derivatives, affine equalities and a point inside the domain",
                 function.expr()
             ),
         })
