@@ -17,6 +17,15 @@ pub enum Monotonicity {
     Unknown,
 }
 
+/// The monotonicity of a function whose slope stays within this range, such as a product with a factor in it.
+pub(crate) fn sloping(slope: Interval) -> Monotonicity {
+    match slope {
+        _ if slope.low >= 0.0 => Monotonicity::Rising,
+        _ if slope.high <= 0.0 => Monotonicity::Falling,
+        _ => Monotonicity::Unknown,
+    }
+}
+
 /// What holds of each entry of an atom while its arguments stay within some ranges.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {

@@ -45,6 +45,8 @@ enum Suite {
     Estimation,
     /// Motor transients beside their peer
     Machines,
+    /// Convexity checks and minimisation beside their peer
+    Convex,
     /// Planted corpora of up to a million documents
     Scale,
     /// Each crate's criterion benchmarks
@@ -56,8 +58,10 @@ impl Bench {
         let all = <Suite as clap::ValueEnum>::value_variants();
         for suite in if self.suites.is_empty() { all } else { &self.suites } {
             match suite {
-                _ if !matches!(suite, Suite::Machines | Suite::Scale | Suite::Crates)
-                    && !self.data.is_present()? =>
+                _ if !matches!(
+                    suite,
+                    Suite::Machines | Suite::Convex | Suite::Scale | Suite::Crates
+                ) && !self.data.is_present()? =>
                 {
                     anyhow::bail!("this suite needs the real data; name its folder with --data")
                 }
@@ -67,6 +71,7 @@ impl Bench {
                 Suite::Tensors => tensors::run(&self.data, self.threads)?,
                 Suite::Estimation => scripted::run("estimation", &self.data, self.threads)?,
                 Suite::Machines => scripted::run("machines", &self.data, self.threads)?,
+                Suite::Convex => scripted::run("convex", &self.data, self.threads)?,
                 Suite::Scale => scale::run(self.threads)?,
                 Suite::Crates => criterion(self.threads)?,
             }

@@ -4,7 +4,7 @@
 //! the function has an exact formula (`algebra`), whose Hessian is reduced to claims about signs (`hessian`, `sign`).
 
 mod algebra;
-mod definite;
+pub(crate) mod definite;
 mod hessian;
 mod interior;
 mod one_variable;

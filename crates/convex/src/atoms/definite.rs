@@ -3,6 +3,7 @@
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 
+use crate::analysis::definite::semidefinite;
 use crate::number::meant;
 use crate::{Curvature, Interval};
 
@@ -21,52 +22,16 @@ pub(super) fn form_curvature(p: &[f64]) -> Curvature {
         let used =
             Vec::from_iter((0..n).filter(|&i| (0..n).any(|j| pair(i, j)[0] != -pair(i, j)[1])));
         let (size, pair) = (used.len(), |i: usize, j: usize| pair(used[i], used[j]));
+        let entry = |i, j| Interval::around(pair(i, j)[0]) + Interval::around(pair(i, j)[1]);
+        let enclosed = || (0..size).map(|i| (0..size).map(|j| entry(i, j)).collect()).collect();
         (0..size).all(|i| pair(i, i)[0] > 0.0)
-            && (is_dominant(size, &pair)
-                || is_clearly_definite(size, &pair)
-                || eliminates(size, &pair) == Some(true))
+            && (semidefinite(&enclosed()).is_some() || eliminates(size, &pair) == Some(true))
     };
     Curvature::new(is_semidefinite(1.0), is_semidefinite(-1.0))
 }
 
 /// The two constants whose sum is an entry of the symmetric matrix P + Pᵀ.
 type Pairs<'a> = &'a dyn Fn(usize, usize) -> [f64; 2];
-
-/// Whether each diagonal entry outweighs the rest of its row, as in a graph's Laplacian.
-fn is_dominant(n: usize, pair: Pairs<'_>) -> bool {
-    let size = |i, j| (Interval::around(pair(i, j)[0]) + Interval::around(pair(i, j)[1])).abs();
-    (0..n).all(|i| {
-        (0..n).filter(|&j| j != i).fold(size(i, i), |rest, j| rest - size(i, j)).low >= 0.0
-    })
-}
-
-/// Whether Cholesky's method succeeds on the matrix scaled to a unit diagonal, less a multiple of the identity.
-///
-/// The computed factor is exact for a matrix that differs by about (n + 1)·ε/2 in each entry, and forming the entries
-/// adds a few ε of their terms. The shift exceeds the norm of all that.
-fn is_clearly_definite(n: usize, pair: Pairs<'_>) -> bool {
-    let scales = Vec::from_iter((0..n).map(|i| pair(i, i)[0].sqrt().recip()));
-    let halves = |i: usize, j: usize| pair(i, j).map(|p| 0.5 * (p * scales[i] * scales[j]));
-    let cells = (0..n).flat_map(|i| (0..n).map(move |j| (i, j)));
-    let largest = cells.map(|(i, j)| halves(i, j)[0].abs()).fold(1.0, f64::max);
-    let shift = n as f64 * (n as f64 + 16.0 * largest) * f64::EPSILON;
-    let mut factor = Vec::<Vec<f64>>::with_capacity(n);
-    for i in 0..n {
-        let mut row = Vec::with_capacity(i + 1);
-        for (j, earlier) in factor.iter().enumerate() {
-            let known: f64 = row.iter().zip(earlier).map(|(a, b)| a * b).sum();
-            row.push((halves(i, j)[0] + halves(i, j)[1] - known) / earlier[j]);
-        }
-        let pivot = 1.0 - shift - row.iter().map(|a| a * a).sum::<f64>();
-        // The bound on rounding does not hold among the subnormal numbers.
-        if pivot.is_nan() || pivot <= 0.0 || pair(i, i)[0] < f64::MIN_POSITIVE / f64::EPSILON {
-            return false;
-        }
-        row.push(pivot.sqrt());
-        factor.push(row);
-    }
-    true
-}
 
 /// Whether exact elimination meets no negative pivot, and only zeros beside a pivot of zero, unless that is too much
 /// work.

@@ -1,11 +1,12 @@
 //! Exponentials, logarithms and hinges, entry by entry.
 
 use super::cones::{above_all, above_exp, above_square, bounded};
-use super::entrywise::{bending, entrywise, sloping, zero_within};
+use super::entrywise::{bending, entrywise, zero_within};
 use super::roots::{omega, positive_root, root};
 use super::sqrt;
 use crate::Curvature::{Affine, Concave, Convex};
 use crate::Monotonicity::{Falling, Rising, Unknown};
+use crate::atom::sloping;
 use crate::graph::Unary::{
     Abs, Asinh, Exp, Log, Log1p, Nonnegative, Positive, Sigmoid, Sinh, Softplus, Tanh, XLogX,
 };

@@ -5,6 +5,7 @@ use super::sum;
 use super::term::{Term, write};
 use crate::Curvature::{Concave, Convex};
 use crate::Monotonicity::{Falling, Rising, Unknown};
+use crate::atom::sloping;
 use crate::graph::{Entries, Graph, Id};
 use crate::{
     Argument, Array, Atom, Constraint, Curvature, Epigraph, Expr, Interval, Monotonicity, Rule,
@@ -113,15 +114,6 @@ pub(super) fn each_with(
     let pairs = array.values().iter().zip(parameter.values().iter().cycle());
     let values = pairs.map(|(&entry, &parameter)| function(entry, parameter)).collect();
     Array::new(array.shape().broadcast(parameter.shape()).ok()?, values).ok()
-}
-
-/// The monotonicity of a function whose slope has the sign of `slope`.
-pub(super) fn sloping(slope: Interval) -> Monotonicity {
-    match slope {
-        _ if slope.low >= 0.0 => Rising,
-        _ if slope.high <= 0.0 => Falling,
-        _ => Unknown,
-    }
 }
 
 /// The curvature of a function whose second derivative has the sign of `bend`.

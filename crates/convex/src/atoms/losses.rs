@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::cones::{above_all, above_square, bounded};
-use super::entrywise::{Conjugate, broadcast, each_with, sloping, zero_within};
+use super::entrywise::{Conjugate, broadcast, each_with, zero_within};
 use super::registry::{Build, Table, folded, numbers, wrong_count};
 use super::roots::omega;
 use super::term::write_each;
 use super::{exp, sum};
 use crate::Curvature::Convex;
 use crate::Monotonicity::{Falling, Rising, Unknown};
+use crate::atom::sloping;
 use crate::graph::Unary::{Nonnegative, Positive, XLogX};
 use crate::graph::{Entries, Graph, Id};
 use crate::{Argument, Array, Atom, Cone, Constraint, Epigraph, Expr, Interval, Rule, Shape};

@@ -5,7 +5,7 @@ use num_traits::{Signed, ToPrimitive};
 
 use super::cones::{above_all, require_length, require_rows};
 use super::elementary::{above_hinge, hinged};
-use super::entrywise::{Conjugate, sloping, zero_within};
+use super::entrywise::{Conjugate, zero_within};
 use super::reduction::{Reduction, everywhere, greatest, rule_of, total, vector};
 use super::registry::{Build, Table, folded, numbers};
 use super::roots::root;
@@ -14,6 +14,7 @@ use super::term::{Term, pairwise};
 use super::{abs, max, named, sum};
 use crate::Curvature::{Affine, Concave, Convex};
 use crate::Monotonicity::Rising;
+use crate::atom::sloping;
 use crate::graph::Primitive;
 use crate::graph::Unary::{Abs, Nonnegative, Positive};
 use crate::number::exponent;

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::cones::{above_square, bounded};
-use super::entrywise::{Conjugate, each, sloping};
+use super::entrywise::{Conjugate, each};
 use super::registry::{Build, Table, numbers};
 use super::roots::root;
 use super::term::write_each;
 use super::{abs, pos, sum};
 use crate::Curvature::{Concave, Convex};
 use crate::Monotonicity::{Falling, Rising, Unknown};
+use crate::atom::sloping;
 use crate::graph::Unary::{Nonnegative, Positive};
 use crate::graph::{Entries, Graph, Id};
 use crate::number::exponent;

@@ -6,12 +6,13 @@ use rankwise_linalg::{Mat, symmetric_eigen};
 
 use super::cones::require_length;
 use super::definite::form_curvature;
-use super::entrywise::{Conjugate, sloping};
+use super::entrywise::Conjugate;
 use super::reduction::{Reduction, everywhere, rule_of, total, vector};
 use super::registry::{Build, Table, numbers};
 use super::term::{Term, write};
 use crate::Curvature::{self, Affine, Concave, Convex};
 use crate::Monotonicity::{Falling, Unknown};
+use crate::atom::sloping;
 use crate::graph::Unary::Positive;
 use crate::graph::{Entries, Graph, Id, Lowered};
 use crate::{Argument, Array, Atom, Epigraph, Expr, Interval, Kind, Rule, Shape, Variables};

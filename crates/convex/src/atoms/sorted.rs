@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::cones::above_all;
-use super::entrywise::{sloping, zero_within};
+use super::entrywise::zero_within;
 use super::extremes::Mirrored;
 use super::reduction::{Reduction, everywhere, hull, rule_of, vector};
 use super::registry::{Build, Table, count_entries, folded, numbers};
 use super::sum;
 use super::term::Term;
 use crate::Curvature::{Affine, Convex};
+use crate::atom::sloping;
 use crate::graph::Primitive;
 use crate::{Argument, Epigraph, Expr, Interval, Rule, Shape};
 

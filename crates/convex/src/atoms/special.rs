@@ -1,10 +1,11 @@
 //! The functions of probability, the gamma function and steps, entry by entry.
 
-use super::entrywise::{bending, entrywise, sloping};
+use super::entrywise::{bending, entrywise};
 use super::roots::root;
 use super::term::Term;
 use crate::Curvature::{self, Affine, Concave, Convex};
 use crate::Monotonicity::{self, Rising};
+use crate::atom::sloping;
 use crate::graph::Unary::{Erf, Exp, LogNormalCdf, NormalCdf, Positive};
 use crate::graph::{NORMAL_PEAK, Primitive};
 use crate::{Expr, Interval};

@@ -1,8 +1,9 @@
 //! The circular functions, entry by entry.
 
 use super::abs;
-use super::entrywise::{bending, entrywise, sloping};
+use super::entrywise::{bending, entrywise};
 use crate::Monotonicity::{Rising, Unknown};
+use crate::atom::sloping;
 use crate::graph::Unary::{Atan, Cos, Sin};
 use crate::{Curvature, Expr, Interval};
 

@@ -1,9 +1,10 @@
 //! The rules of composition: the fact of an expression from those of its operands.
 
 use super::Prover;
-use super::fact::{Fact, Trend, chain, direction, is_signed};
+use super::fact::{Fact, Trend, chain, is_signed};
 use super::power::{Exponent, exponential_rule};
 use super::proof::{Inner, Reason};
+use crate::atom::sloping;
 use crate::{Argument, Curvature, Expr, Interval, Kind, Monotonicity, Rule};
 
 impl Prover<'_, '_> {
@@ -138,7 +139,7 @@ impl Prover<'_, '_> {
         let mut rule = Exponent::from(-1).rule(bottom.range);
         if a.is_constant() {
             let outer = times(top.range, Fact::plain(rule.curvature, rule.range, Trend::Several));
-            rule.monotonicity[0] = chain(direction(top.range), rule.monotonicity[0]);
+            rule.monotonicity[0] = chain(sloping(top.range), rule.monotonicity[0]);
             let rule = Rule { curvature: outer.curvature, range: outer.range, ..rule };
             return self.composition(expr, &rule, &[bottom], 1);
         }
@@ -152,7 +153,7 @@ impl Prover<'_, '_> {
     /// Of two nonnegative functions of one variable, the product is convex if both are and they move together, and
     /// concave if both are and they move apart (Boyd and Vandenberghe, exercise 3.32).
     fn monotone_product(&mut self, expr: &Expr, a: Fact, b: Fact) -> Fact {
-        let (of_a, of_b) = (direction(a.range), direction(b.range));
+        let (of_a, of_b) = (sloping(a.range), sloping(b.range));
         let trend = a.trend.through(of_b).plus(b.trend.through(of_a));
         let mut fact = Fact::plain(Curvature::Unknown, a.range * b.range, trend);
         let moves = [a.trend.through(of_a), b.trend.through(of_b)];
@@ -224,7 +225,7 @@ pub(super) fn composed(rule: &Rule, inners: &[Fact]) -> Fact {
 }
 
 fn times(factor: Interval, inner: Fact) -> Fact {
-    let (sign, is_zero) = (direction(factor), factor == Interval::point(0.0));
+    let (sign, is_zero) = (sloping(factor), factor == Interval::point(0.0));
     let curvature = if is_zero { Curvature::Affine } else { inner.through(sign) };
     let range = if factor == Interval::point(-1.0) { -inner.range } else { factor * inner.range };
     Fact::plain(curvature, range, inner.trend.through(sign))

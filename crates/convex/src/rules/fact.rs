@@ -1,6 +1,7 @@
 //! What is known of one part of an expression.
 
 use super::proof::LineId;
+use crate::atom::sloping;
 use crate::{Curvature, Interval, Monotonicity};
 
 /// What holds of each entry of an expression on the domain.
@@ -77,16 +78,7 @@ pub(super) fn chain(outer: Monotonicity, inner: Monotonicity) -> Monotonicity {
     }
 }
 
-/// How a product moves with one factor while the other is in this range: it rises if that is not negative.
-pub(super) fn direction(range: Interval) -> Monotonicity {
-    match range {
-        _ if range.low >= 0.0 => Monotonicity::Rising,
-        _ if range.high <= 0.0 => Monotonicity::Falling,
-        _ => Monotonicity::Unknown,
-    }
-}
-
 /// Whether a range keeps to one side of zero.
 pub(super) fn is_signed(range: Interval) -> bool {
-    direction(range) != Monotonicity::Unknown
+    sloping(range) != Monotonicity::Unknown
 }

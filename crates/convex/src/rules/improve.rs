@@ -3,10 +3,11 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::algebra::TERM_COST;
-use super::fact::{Fact, direction, is_signed};
+use super::fact::{Fact, is_signed};
 use super::polynomial::{Number, ONE, constant};
 use super::proof::Reason;
 use super::{Prover, applied};
+use crate::atom::sloping;
 use crate::{Argument, Curvature, Expr, Interval, Kind, Monotonicity, Shape, parse};
 
 /// The most rewritings within one another.
@@ -150,7 +151,7 @@ impl<'a, 'v> Prover<'a, 'v> {
         let range = Interval::new(inside(low, ONE, NEAR), inside(high, -ONE, -NEAR));
         (range.high - range.low > NEAR).then_some(())?;
         let mut rule = atom.rule(&[Argument { expr: angle, range }]);
-        rule.range = match direction(rule.range) {
+        rule.range = match sloping(rule.range) {
             Monotonicity::Rising => Interval::new(0.0, 1.0),
             Monotonicity::Falling => Interval::new(-1.0, 0.0),
             Monotonicity::Unknown => Interval::new(-1.0, 1.0),

@@ -1,11 +1,12 @@
 //! Whether a constraint keeps a convex domain convex.
 
 use super::algebra::{Brackets, TERM_COST};
-use super::fact::{chain, direction};
+use super::fact::chain;
 use super::order::Bend;
 use super::polynomial::ONE;
 use super::proof::{Claim, LineId, Reason};
 use super::{Effort, Exponent, Proof, Prover, as_power};
+use crate::atom::sloping;
 use crate::atoms::Definiteness;
 use crate::domain::Domain;
 use crate::{Argument, Constraint, Curvature, Expr, Kind, Monotonicity, Relation};
@@ -109,7 +110,7 @@ impl<'v> Prover<'_, 'v> {
         let monotonicity = match expr.kind() {
             Kind::Sum(_) => Monotonicity::Rising,
             Kind::Negation(_) => Monotonicity::Falling,
-            Kind::Product(pair) => direction(self.range(&pair[1 - place])),
+            Kind::Product(pair) => sloping(self.range(&pair[1 - place])),
             Kind::Apply(atom, arguments) if atom.is_entrywise() => {
                 let seen = arguments.iter().map(|expr| Argument { expr, range: self.range(expr) });
                 *atom.rule(&Vec::from_iter(seen)).monotonicity.get(place)?
@@ -125,7 +126,7 @@ impl<'v> Prover<'_, 'v> {
             if let Kind::Sum(terms) = slack.kind() { terms } else { std::slice::from_ref(slack) };
         let (mut greater, mut lesser) = (Vec::new(), Vec::new());
         for term in terms {
-            match direction(self.range(term)) {
+            match sloping(self.range(term)) {
                 Monotonicity::Rising => greater.push(term),
                 Monotonicity::Falling => lesser.push(term),
                 Monotonicity::Unknown => return None,

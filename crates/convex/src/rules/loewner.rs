@@ -5,10 +5,11 @@
 use super::algebra::TERM_COST;
 use super::definiteness::{as_matrix_power, is_matrix_form, power_of};
 use super::entries::is_entrywise;
-use super::fact::{Fact, direction};
+use super::fact::Fact;
 use super::proof::{Claim, LineId, Reason};
 use super::{Proof, Prover, applied};
 use crate::Curvature::{self, Affine, Concave, Convex};
+use crate::atom::sloping;
 use crate::atoms::{self, Chain, Definiteness, are_transposes, is_symmetric};
 use crate::{Constraint, Expr, Kind, Monotonicity, Shape, Step};
 
@@ -213,7 +214,7 @@ impl Prover<'_, '_> {
         let weight = chain.weight();
         if weight.is_constant() {
             let found = self.of_factors(&chain.factors)?;
-            return Some(turned(found, direction(self.range(&weight))));
+            return Some(turned(found, sloping(self.range(&weight))));
         }
         let matrix = product(&chain.factors);
         let reason = "it is a scalar times a constant semidefinite matrix";
@@ -282,7 +283,7 @@ impl Prover<'_, '_> {
             }
             factors => self.of_power_trace(power_of(factors)?)?,
         };
-        Some(turned(found, direction(self.range(&weight))))
+        Some(turned(found, sloping(self.range(&weight))))
     }
 
     /// The trace of f(X) is convex if the scalar f is convex where the eigenvalues lie.

@@ -10,11 +10,12 @@
 use num_traits::{Signed, Zero};
 
 use super::algebra::TERM_COST;
-use super::fact::{Fact, direction};
+use super::fact::Fact;
 use super::order::{Bend, Means, Order, raised};
 use super::polynomial::{Number, ONE, add, divide, multiply};
 use super::proof::{Claim, LineId, Reason};
 use super::{Prover, applied, as_power};
+use crate::atom::sloping;
 use crate::{Curvature, Expr, Kind, Monotonicity};
 
 const HOLDER: &str = "Hölder's inequality applies to a product of powers with these exponents";
@@ -28,7 +29,7 @@ impl Prover<'_, '_> {
         let (size, power, sign) = match applied(expr) {
             Some(("log", [inner])) => (inner.clone(), Number::ZERO, Monotonicity::Rising),
             Some(("log1p", [inner])) => (1.0 + inner, Number::ZERO, Monotonicity::Rising),
-            _ => (expr.clone(), ONE, direction(fact.range)),
+            _ => (expr.clone(), ONE, sloping(fact.range)),
         };
         (sign != Monotonicity::Unknown).then_some(())?;
         let means = self.means(&size);
@@ -55,7 +56,7 @@ impl Prover<'_, '_> {
         if let Some(means) = self.means.get(expr) {
             return *means;
         }
-        let size = match (fact.through(direction(fact.range)), direction(fact.range)) {
+        let size = match (fact.through(sloping(fact.range)), sloping(fact.range)) {
             (Curvature::Affine, Monotonicity::Unknown) => Curvature::Convex,
             (curvature, _) => curvature,
         };
@@ -162,10 +163,10 @@ impl Prover<'_, '_> {
 
     /// Means of order at most 1 are superadditive, and those of order at least 1 subadditive.
     fn means_of_sum(&mut self, expr: &Expr, terms: &[Expr]) -> Means {
-        let sign = direction(self.range(expr));
+        let sign = sloping(self.range(expr));
         let (mut along, mut against) = (Vec::new(), Vec::new());
         for term in terms {
-            match direction(self.range(term)) {
+            match sloping(self.range(term)) {
                 own if own == Monotonicity::Unknown || sign == Monotonicity::Unknown => {
                     return Means::default();
                 }

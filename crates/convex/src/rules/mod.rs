@@ -70,12 +70,7 @@ pub(crate) struct Prover<'a, 'v> {
 }
 
 impl<'a, 'v> Prover<'a, 'v> {
-    /// One that uses the rules and rewriting.
-    pub fn new(domain: &'a Domain<'v>) -> Self {
-        Self::on(Cow::Borrowed(domain), Effort::Rewriting, Budget::WHOLE)
-    }
-
-    /// One that also uses derivatives, within this budget.
+    /// One that uses the rules, rewriting and derivatives, within this budget.
     pub fn thorough(domain: &'a Domain<'v>, budget: Budget) -> Self {
         Self::on(Cow::Borrowed(domain), Effort::Analysis, budget)
     }

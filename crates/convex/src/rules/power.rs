@@ -3,7 +3,8 @@
 use num_rational::Rational64;
 
 use super::applied;
-use super::fact::{chain, direction};
+use super::fact::chain;
+use crate::atom::sloping;
 use crate::number::exponent;
 use crate::{Curvature, Expr, Interval, Kind, Monotonicity, Rule, Shape};
 
@@ -45,8 +46,8 @@ impl Exponent {
             size.low >= 1.0 || size.high <= 0.0,
             size.low >= 0.0 && size.high <= 1.0,
         );
-        let slope = direction(size);
-        let (curvature, monotonicity) = match direction(base) {
+        let slope = sloping(size);
+        let (curvature, monotonicity) = match sloping(base) {
             _ if !is_whole || curvature == Curvature::Affine => (curvature, slope),
             Rising => (curvature, slope),
             Falling if is_even => (curvature, chain(Falling, slope)),
@@ -63,7 +64,7 @@ impl Exponent {
 pub(super) fn exponential_rule(base: Interval, exponent: Interval) -> Rule {
     let rate = base.ln();
     let range = (rate * exponent).exp();
-    Rule { curvature: Curvature::Convex, monotonicity: vec![direction(rate)], range }
+    Rule { curvature: Curvature::Convex, monotonicity: vec![sloping(rate)], range }
 }
 
 /// The base and exponent of a power with one fraction for all entries, however it is written.

@@ -5,9 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::algebra::{Brackets, TERM_COST};
 use super::compose::hull;
 use super::elimination::{Row, contradict};
-use super::fact::{direction, is_signed};
+use super::fact::is_signed;
 use super::polynomial::{Monomial, Number, ONE, Polynomial, Term, number};
 use super::{Effort, Prover, applied, as_power};
+use crate::atom::sloping;
 use crate::atoms::Definiteness::Definite;
 use crate::{Constraint, Expr, Interval, Kind, Monotonicity, Relation, atoms};
 
@@ -95,9 +96,9 @@ impl Prover<'_, '_> {
             (Kind::Quotient([top, _]) | Kind::Power([top, _]), _) => self.is_nonzero(top),
             (Kind::Gather(sources, _), _) => sources.iter().all(|source| self.is_nonzero(source)),
             (Kind::Sum(terms), _) | (Kind::Apply(_, terms), Some(("sum", _))) => {
-                let sign = direction(range);
+                let sign = sloping(range);
                 sign != Monotonicity::Unknown
-                    && terms.iter().all(|term| direction(self.range(term)) == sign)
+                    && terms.iter().all(|term| sloping(self.range(term)) == sign)
                     && terms.iter().any(|term| self.is_nonzero(term))
             }
             (_, Some(("abs" | "norm1" | "norm2" | "norm_inf" | "sum_squares", list))) => {

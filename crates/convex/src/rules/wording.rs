@@ -1,9 +1,9 @@
 //! The lines of a proof in words.
 
-use super::fact::direction;
 use super::polynomial::constant;
 use super::proof::{Claim, Inner, Line, Reason};
 use super::{Exponent, applied, as_power};
+use crate::atom::sloping;
 use crate::{Argument, Curvature, Expr, Interval, Kind, Monotonicity, Step, atoms};
 
 /// The most operands of a composition that are described.
@@ -22,7 +22,7 @@ impl Claim {
             Self::Curvature(expr, curvature) => format!("{expr:?} is {curvature}"),
             Self::Matrix(expr, curvature) => format!("{expr:?} is matrix {curvature}"),
             Self::Raised(expr, range, order, curvature) => {
-                let size = match direction(*range) {
+                let size = match sloping(*range) {
                     Monotonicity::Rising => expr.clone(),
                     _ => atoms::abs(expr),
                 };

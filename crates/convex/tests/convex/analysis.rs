@@ -21,7 +21,10 @@ fn assert_all(expected: Verdict, cases: &[&str]) {
 }
 
 fn assert_none_convex(cases: &[&str]) {
-    let is_proved = |case: &&&str| matches!(verdict(case), Convex | Affine);
+    // A domain with a gap is refused, which proves nothing either.
+    let is_proved = |case: &&&str| {
+        function(case).check().is_ok_and(|check| matches!(check.verdict, Convex | Affine))
+    };
     let wrong = Vec::from_iter(cases.iter().filter(is_proved));
     assert!(wrong.is_empty(), "wrongly proved convex: {wrong:#?}");
 }

@@ -170,7 +170,6 @@ fn what_is_only_just_false_is_not_proved() {
         "x*y where x, y > 0",
         "x*log(y) where x > 0",
         "(x^3 + y^2)^(1/3) where x, y > 0",
-        "y^2*exp(x/y) where y > 0",
         "[1, -1] @ [x^2, y^2]",
         "sqrt(x^2 - y^2 + 1) where x > 0",
     ];
