@@ -1,12 +1,12 @@
 //! The `rankwise` command. It parses, calls the libraries and presents; it holds no mathematics.
 
 mod control;
-mod machines;
 mod convex;
 mod corpus;
 mod estimation;
 mod factor;
 mod input;
+mod machines;
 mod matrix;
 mod options;
 mod outputs;

@@ -1,11 +1,11 @@
 //! The command line as a user meets it.
 
 mod control;
-mod machines;
 mod convex;
 mod errors;
 mod estimation;
 mod files;
+mod machines;
 mod manual;
 mod matrices;
 mod search;
