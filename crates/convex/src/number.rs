@@ -7,6 +7,8 @@ use num_rational::{BigRational, Rational64};
 use num_traits::float::FloatCore;
 use num_traits::{FromPrimitive, One, ToPrimitive, Zero};
 
+use crate::{Expr, Kind};
+
 /// The number that a finite constant stands for.
 pub(crate) fn meant(constant: f64) -> BigRational {
     let stored = BigRational::from_f64(constant).unwrap_or_default();
@@ -24,6 +26,52 @@ pub(crate) fn meant(constant: f64) -> BigRational {
         }
         (rest, before, last) = ((rest - whole).recip(), last, next);
     }
+}
+
+/// The exact value of scalar arithmetic on constants, if that is all the expression is, and it is short.
+pub(crate) fn exact(expr: &Expr) -> Option<BigRational> {
+    fn within(expr: &Expr, parts: &mut usize) -> Option<BigRational> {
+        *parts = parts.checked_sub(1).filter(|_| expr.is_constant() && expr.shape().size() == 1)?;
+        let mut of = |operand| within(operand, parts);
+        match expr.kind() {
+            Kind::Constant(array) => Some(meant(array.values()[0])),
+            Kind::Sum(terms) => terms.iter().map(of).sum(),
+            Kind::Negation([operand]) => Some(-of(operand)?),
+            Kind::Product([a, b]) => Some(of(a)? * of(b)?),
+            Kind::Quotient([a, b]) => Some(of(a)? / of(b).filter(|divisor| !divisor.is_zero())?),
+            _ => None,
+        }
+    }
+    within(expr, &mut 32)
+}
+
+/// The value of a number, or of a fraction of whole ones such as 1/3, which needs no exact arithmetic.
+pub(crate) fn plain(expr: &Expr) -> Option<f64> {
+    let number = |expr: &Expr| match expr.kind() {
+        Kind::Constant(array) if array.values().len() == 1 => Some(array.values()[0]),
+        _ => None,
+    };
+    let whole = |expr| number(expr).filter(|x| x.fract() == 0.0 && x.abs() < 1e9);
+    match expr.kind() {
+        Kind::Quotient([top, bottom]) => Some(whole(top)? / whole(bottom)?),
+        _ => number(expr),
+    }
+}
+
+/// Whether a constant exponent would be taken for one of another kind: a whole one is too large to be kept as such,
+/// or it rounds to a short fraction that it is not.
+pub(crate) fn is_misleading(power: &Expr) -> bool {
+    let is_huge = |value: f64| value.fract() == 0.0 && value.to_i32().is_none();
+    if let Kind::Constant(array) = power.kind() {
+        return array.values().iter().copied().any(is_huge);
+    } else if plain(power).is_some() {
+        return false;
+    }
+    let Some((value, true_value)) = exact(power).and_then(|it| Some((it.to_f64()?, it))) else {
+        return false;
+    };
+    is_huge(value)
+        || exponent(value).is_some_and(|it| *it.denom() <= 1000) && meant(value) != true_value
 }
 
 /// Whether a constant stands for just what is stored: it is whole, or a short binary fraction.

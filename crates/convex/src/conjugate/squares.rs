@@ -68,7 +68,7 @@ fn completed(mut form: Vec<Vec<f64>>, coordinates: &[usize]) -> Option<Vec<(f64,
             return None;
         }
         let unit = Vec::from_iter(form[at].iter().map(|entry| entry / pivot));
-        form[at + 1..].iter_mut().for_each(|row| eliminate(row, at, &unit));
+        form[at + 1..].iter_mut().for_each(|row| eliminate(row, at, &unit, 8.0 * f64::EPSILON));
         squares.push((pivot, Row::sparse(coordinates, &unit, 0.0)));
     }
     Some(squares)

@@ -4,6 +4,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::sync::Arc;
 
 use super::{Array, Expr, Kind, MAX_DEPTH, Shape};
+use crate::number::is_misleading;
 
 impl<T: Into<Array>> From<T> for Expr {
     fn from(values: T) -> Self {
@@ -25,7 +26,13 @@ impl From<&Expr> for Expr {
 impl Expr {
     /// Each entry to this power.
     pub fn pow(&self, exponent: impl Into<Self>) -> Self {
-        Self::entrywise(Kind::Power, self.clone(), exponent.into())
+        let exponent = exponent.into();
+        if is_misleading(&exponent) {
+            return Self::invalid(&format!(
+                "the exponent {exponent:?} has too many digits to work with"
+            ));
+        }
+        Self::entrywise(Kind::Power, self.clone(), exponent)
     }
 
     /// The matrix product. Two vectors give their inner product, and a vector on the left is taken as a row.

@@ -1,10 +1,11 @@
 //! From expressions to scalar operations.
 
+use num_traits::ToPrimitive;
 use rankwise_core::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::{Graph, Id, Op, Unary};
-use crate::number::exponent;
+use crate::number::{exact, exponent};
 use crate::{Array, Expr, Kind, Shape, Variables};
 
 /// The most nodes and operands of a graph.
@@ -146,6 +147,9 @@ impl Expr {
     pub fn constant_value(&self) -> Option<Array> {
         if let Kind::Constant(array) = self.kind() {
             return Some(array.clone());
+        } else if let Some(value) = exact(self).and_then(|value| value.to_f64()) {
+            // Rounding once keeps 0.3/0.1 whole.
+            return Some(value.into());
         }
         let (none, mut values) = (self.is_constant().then(Variables::default)?, Vec::new());
         let mut lowered = Lowered::new(&none);

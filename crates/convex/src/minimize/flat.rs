@@ -21,7 +21,10 @@ pub(crate) struct Reduced {
 pub(crate) fn reduce(equations: impl IntoIterator<Item = Vec<f64>>, unknowns: usize) -> Reduced {
     let mut reduced = Reduced::default();
     for mut equation in equations {
-        reduced.solved.iter().for_each(|(pivot, known)| eliminate(&mut equation, *pivot, known));
+        reduced
+            .solved
+            .iter()
+            .for_each(|(pivot, known)| eliminate(&mut equation, *pivot, known, CANCELLED));
         let size = largest(&equation[..unknowns]);
         let Some(pivot) = equation.iter().position(|x| x.abs() == size).filter(|_| size > 0.0)
         else {
@@ -30,19 +33,22 @@ pub(crate) fn reduce(equations: impl IntoIterator<Item = Vec<f64>>, unknowns: us
         };
         let divisor = equation[pivot];
         equation.iter_mut().for_each(|x| *x /= divisor);
-        reduced.solved.iter_mut().for_each(|(_, known)| eliminate(known, pivot, &equation));
+        reduced
+            .solved
+            .iter_mut()
+            .for_each(|(_, known)| eliminate(known, pivot, &equation, CANCELLED));
         reduced.solved.push((pivot, equation));
     }
     reduced
 }
 
-/// Subtracts the multiple of `known` that clears the pivot.
-pub(crate) fn eliminate(equation: &mut [f64], pivot: usize, known: &[f64]) {
+/// Subtracts the multiple of `known` that clears the pivot. What shrinks to the `cancelled` part of itself becomes zero.
+pub(crate) fn eliminate(equation: &mut [f64], pivot: usize, known: &[f64], cancelled: f64) {
     let factor = equation[pivot];
     if factor != 0.0 {
         for (x, known) in equation.iter_mut().zip(known) {
             let rest = *x - factor * known;
-            *x = if rest.abs() <= CANCELLED * x.abs() { 0.0 } else { rest };
+            *x = if rest.abs() <= cancelled * x.abs() { 0.0 } else { rest };
         }
     }
 }

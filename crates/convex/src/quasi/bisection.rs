@@ -17,6 +17,9 @@ const TOLERANCE: f64 = 1e-8;
 /// A function that goes this many times lower than one plus its size at the start is taken to be unbounded.
 const DEPTH: f64 = 1e12;
 
+/// The most constants from which a direct search starts.
+const STARTS: usize = 64;
+
 /// How a proof describes the level sets of an expression.
 #[derive(Clone)]
 pub(super) enum Form {
@@ -88,16 +91,41 @@ impl Function {
         let best = self.minimum_at(start)?;
         match (Ratios::of(&reasoner, expr, Quasiconvex), &domain.region[..]) {
             (Some(ratios), _) => self.bisect(&ratios, &domain, best),
-            (None, &[range]) => {
-                let mut compiled = self.compile()?;
-                let found = lowest(range, |x| compiled.value(&[x]));
-                let point = found.map_or(best.point, |x| self.variables().point(&[x]));
-                Ok(Fit { model: self.minimum_at(point)?, report: Report::direct() })
-            }
+            (None, &[range]) => self.descend(range, best),
             _ => Err(refuse(
                 "is quasiconvex, but no convex function is known to describe its level sets",
             )),
         }
+    }
+
+    /// Searches a function of one variable directly. A narrow valley in a plateau shows only from nearby, so the
+    /// search also starts at each of its constants.
+    fn descend(&self, range: Interval, start: Minimum) -> Result<Fit<Minimum>> {
+        let constants =
+            Expr::parts([self.expr()]).into_iter().filter_map(|part| part.constant_value());
+        let starts = constants.flat_map(|array| [array.values()[0], -array.values()[0]]);
+        let starts = starts.filter(|&x| range.contains(x)).take(STARTS).chain([range.low]);
+        let mut compiled = self.compile()?;
+        let mut height = |x: f64| compiled.value(&[x]);
+        let found = starts.filter_map(|low| {
+            let x = lowest(Interval { low, ..range }, &mut height)?;
+            Some((height(x), x))
+        });
+        let Some((least, x)) = found.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return Ok(Fit {
+                model: start,
+                report: Report { status: Status::Stalled, ..Report::direct() },
+            });
+        };
+        let mut report = Report::direct();
+        if [-1e-3, 1e-3].iter().any(|step| height(x + step * (1.0 + x.abs())) == least) {
+            report.status = Status::Stalled;
+            report.warnings.push(
+                "the function is flat there, so a narrow valley elsewhere cannot be ruled out"
+                    .into(),
+            );
+        }
+        Ok(Fit { model: self.minimum_at(self.variables().point(&[x]))?, report })
     }
 
     fn bisect(

@@ -5,7 +5,7 @@ use num_rational::Rational64;
 use super::applied;
 use super::fact::chain;
 use crate::atom::sloping;
-use crate::number::exponent;
+use crate::number::{exponent, plain};
 use crate::{Curvature, Expr, Interval, Kind, Monotonicity, Rule, Shape};
 
 /// A constant exponent.
@@ -81,13 +81,5 @@ pub(crate) fn as_power(expr: &Expr) -> Option<(&Expr, Rational64)> {
 /// The value of a constant scalar, at once if it is a number or a fraction such as 1/3.
 fn scalar(expr: &Expr) -> Option<f64> {
     (expr.is_constant() && expr.shape() == Shape::SCALAR).then_some(())?;
-    match expr.kind() {
-        Kind::Constant(array) => Some(array.values()[0]),
-        Kind::Quotient([top, bottom])
-            if expr.operands().iter().all(|it| it.operands().is_empty()) =>
-        {
-            Some(scalar(top)? / scalar(bottom)?)
-        }
-        _ => Some(expr.constant_value()?.values()[0]),
-    }
+    plain(expr).or_else(|| Some(expr.constant_value()?.values()[0]))
 }

@@ -199,3 +199,12 @@ proptest! {
         prop_assert_eq!(with(format!("{:.4}", threshold + gap.max(1e-3))), Convex, "{}", text);
     }
 }
+
+#[test]
+fn arithmetic_in_an_exponent_is_exact() {
+    assert_none_convex(&["x^(0.3/0.1)", "x^(1e17 + 3 - 1e17)"]);
+    assert_all(Convex, &["x^(0.6/0.1) + 6*x"]);
+    for text in ["x^2147483649", "x^(0.5 + 1e-17)"] {
+        assert!(Function::parse(text, "").unwrap_err().to_string().contains("too many digits"));
+    }
+}

@@ -106,3 +106,9 @@ fn infinite_samples_are_left_out_and_bad_ones_refused() {
     assert!(legendre(&[1.0], &[f64::NAN], &[0.0]).is_err());
     assert!(legendre(&[], &[], &[0.0]).is_err());
 }
+
+#[test]
+fn a_nearly_singular_form_is_not_taken_for_a_singular_one() {
+    let conjugate = Function::parse("(x + 1e6*y)^2 + y^2", "").unwrap().conjugate().unwrap();
+    assert!(conjugate.formula().is_none_or(|formula| formula.constraints().is_empty()));
+}

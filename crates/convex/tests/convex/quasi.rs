@@ -49,6 +49,7 @@ fn bisection_finds_known_minima() {
     let mut misses = Vec::new();
     for (text, conditions, least) in [
         ("x^4 - 4*x^3", "", -27.0),
+        ("min(abs(x - 5), 1)", "", 0.0),
         ("(x^2 + 1)/x", "x >= 0.1", 2.0),
         ("(x + 2)/(y + 1)", "0 <= x <= 1, 0 <= y <= 3", 0.5),
         ("-sqrt(x)/exp(x)", "x >= 0", -(2.0 * std::f64::consts::E).sqrt().recip()),
