@@ -9,11 +9,16 @@ use std::ops::Range;
 use rankwise_core::Result;
 use rankwise_linalg::{Accum, Mat, MatMut, MatRef, multiply_serial, product};
 
+use rayon::prelude::*;
+
 use crate::Dense;
 use crate::shape::{check_factors, check_mode, size};
 
 /// The most rows of a Khatri-Rao product that are formed at once.
 const TILE: usize = 4096;
+
+/// The fewest numbers that are worth a task.
+const TASK: usize = 1 << 17;
 
 /// Is given a mode's MTTKRP, and may change that mode's factor.
 pub(crate) type Update<'a> = &'a mut dyn FnMut(usize, &Mat<f64>, &mut [Mat<f64>]);
@@ -117,20 +122,23 @@ fn finish(partial: &Mat<f64>, factors: &[Mat<f64>], mode: usize) -> Mat<f64> {
     let (length, k) = (factors[mode].nrows(), partial.ncols());
     let [before, after] = [&factors[..mode], &factors[mode + 1..]]
         .map(|factors| khatri_rao_rows(factors, 0..factors.iter().map(Mat::nrows).product(), k));
-    let (mut out, mut between) = (Mat::zeros(length, k), vec![0.0; before.nrows() * length]);
-    for r in 0..k {
+    let mut out = Mat::zeros(length, k);
+    let room = || vec![0.0; before.nrows() * length];
+    let columns = out.par_col_chunks_mut(1).enumerate().with_min_len(TASK / partial.nrows() + 1);
+    columns.for_each_init(room, |between, (r, out)| {
         let column = partial.col_as_slice(r);
         if after.nrows() == 1 {
             between.iter_mut().zip(column).for_each(|(slot, x)| *slot = x * after[(0, r)]);
         } else {
             let fibres = MatRef::from_row_major_slice(column, between.len(), after.nrows());
-            let sums = MatMut::from_column_major_slice_mut(&mut between, fibres.nrows(), 1);
+            let sums = MatMut::from_column_major_slice_mut(between, fibres.nrows(), 1);
             multiply_serial(sums, Accum::Replace, fibres, after.subcols(r, 1), 1.0);
         }
-        let out = out.col_as_slice_mut(r);
+        let out =
+            out.col_mut(0).try_as_col_major_mut().expect("a column of a matrix").as_slice_mut();
         for (run, weight) in between.chunks_exact(length).zip(before.col_as_slice(r)) {
             out.iter_mut().zip(run).for_each(|(sum, x)| *sum += weight * x);
         }
-    }
+    });
     out
 }
