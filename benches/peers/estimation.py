@@ -14,6 +14,7 @@ from scipy import io, linalg, sparse
 from suite import Row, Suite, output, times
 
 SYSTEMS = ["building", "pde", "CDplayer", "heat", "iss", "beam"]
+RECORDS = {"hair_dryer": (2, 2, 3), "dc_motor": (2, 2, 1), "robot_arm": (8, 9, 0)}
 ORDER = 20
 FORGETTING, SAMPLES = 0.99, 4000
 
@@ -95,6 +96,27 @@ def recursive(suite: Suite) -> Iterator[Row]:
             }
 
 
+def arx(u: Dense, y: Dense, na: int, nb: int, nk: int) -> Dense:
+    """Fit the first half of a record, without its means."""
+    u, y = (half - half.mean() for half in (u[: len(u) // 2], y[: len(y) // 2]))
+    times = np.arange(max(na, nk + nb - 1), len(y))[:, None]
+    design = np.hstack([-y[times - np.arange(1, na + 1)], u[times - nk - np.arange(nb)]])
+    return gelsy(design, y[times[:, 0]])
+
+
+def identification(suite: Suite) -> Iterator[Row]:
+    for name, orders in RECORDS.items():
+        path, given = suite.data / f"systems/records/{name}.csv", ",".join(map(str, orders))
+        command = ["identify", path, "--input", "u", "--output", "y", "--orders", given]
+        record, ours = np.genfromtxt(path, delimiter=",", names=True), suite.run(*command)
+        peer = partial(arx, record["u"], record["y"], *orders)
+        yield {
+            "Work": f"ARX {given}, {name}, command",
+            **times(suite.time(*command), "SciPy's gelsy", suite.time_peer(peer)),
+            "Largest difference": f"{np.abs((ours['a'] + ours['b']) / peer() - 1).max():.0e}",
+        }
+
+
 def read_system(folder: Path) -> System:
     a, b, c = (sparse.coo_array(io.mmread(folder / f"{name}.mtx")).toarray() for name in "ABC")
     return a, b, c
@@ -163,7 +185,11 @@ if __name__ == "__main__":
     Suite().publish(
         {
             "certified": certified,
-            "estimation": lambda suite: [*least_squares(suite), *recursive(suite)],
+            "estimation": lambda suite: [
+                *least_squares(suite),
+                *recursive(suite),
+                *identification(suite),
+            ],
             "reduction": reduction,
             "estimation-costs": costs,
         }

@@ -8,6 +8,7 @@ use rankwise_io::{Choice, Columns, Schema};
 use rankwise_linalg::Mat;
 
 use super::predictions::Predictions;
+use super::rls::forgetting;
 use super::table::{Table, TableInput, names, refuse_picture};
 use crate::factor::{Picture, Request, Saved};
 use crate::options::{fraction, given};
@@ -39,6 +40,10 @@ pub struct Identify {
     #[arg(long, value_name = "SHARE", value_parser = share, allow_negative_numbers = true)]
     held_out: Option<f64>,
 
+    /// Fit recursively, remembering about 1 / (1 - L) samples, and give the last estimate [default: one batch]
+    #[arg(long, value_name = "L", value_parser = forgetting, allow_negative_numbers = true)]
+    forgetting: Option<f64>,
+
     #[command(flatten)]
     record: TableInput,
 
@@ -67,6 +72,7 @@ impl Identify {
         let spinner = Spinner::new("fitting");
         let method =
             given(given(Arx::new(), self.orders, Arx::orders), self.held_out, Arx::held_out);
+        let method = given(method, self.forgetting, Arx::recursive);
         let fit = method.fit(record.inputs.as_ref(), record.outputs.as_ref());
         let Fit { model, report } = fit.map_err(|error| record.table.explain(error))?;
         clock.lap("fit");

@@ -50,7 +50,7 @@ pub struct Recursive {
     destinations: Destinations,
 }
 
-fn forgetting(text: &str) -> Result<f64, &'static str> {
+pub fn forgetting(text: &str) -> Result<f64, &'static str> {
     let factor = text.parse().ok().filter(|&factor| factor > 0.0 && factor <= 1.0);
     factor.ok_or("the forgetting factor must be above 0 and at most 1")
 }

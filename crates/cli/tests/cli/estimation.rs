@@ -197,3 +197,18 @@ fn bad_input_and_bad_usage_name_their_cause() {
 fn the_commands_in_the_manual_run() {
     assert!(crate::manual::run_page(include_str!("../../../../docs/estimation.md")).len() >= 8);
 }
+
+#[test]
+fn identify_with_forgetting_gives_the_plant_as_it_ends() {
+    let (folder, mut table, mut y) = (Folder::new(), String::from("u,y\n"), 0.0);
+    for t in 0..1000 {
+        let (u, gain) = (f64::from(t * t).sin(), if t < 400 { 1.0 } else { 3.0 });
+        table += &format!("{u},{y}\n");
+        y = 0.5 * y + gain * u;
+    }
+    folder.write("drift.csv", table);
+    let command = "identify drift.csv --input u --output y --orders 1,1,1 --held-out 0";
+    let gain = |options: &str| list(&folder.json(&format!("{command} {options}"))["b"])[0];
+    assert!((gain("--forgetting 0.95") - 3.0).abs() < 0.05);
+    assert!((gain("") - 3.0).abs() > 0.5);
+}

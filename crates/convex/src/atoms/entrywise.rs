@@ -1,6 +1,6 @@
 //! The form in which an atom of one argument, taken entry by entry, is defined.
 
-use super::registry::wrong_count;
+use super::registry::shape_of_one;
 use super::sum;
 use super::term::{Term, write};
 use crate::Curvature::{Concave, Convex};
@@ -54,11 +54,7 @@ impl Atom for &Entrywise {
     }
 
     fn shape(&self, arguments: &[Expr]) -> Result<Shape, String> {
-        if let [x] = arguments {
-            Ok(x.shape())
-        } else {
-            Err(wrong_count("one argument", arguments))
-        }
+        shape_of_one(arguments)
     }
 
     fn formula(&self, graph: &mut Graph, arguments: &[Entries]) -> Vec<Id> {

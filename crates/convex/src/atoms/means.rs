@@ -8,7 +8,7 @@ use num_traits::ToPrimitive;
 use super::cones::{above_exp, bounded};
 use super::entr;
 use super::reduction::{Reduction, everywhere, greatest, hull, rule_of, total, vector};
-use super::registry::{Build, Table, folded, numbers, wrong_count};
+use super::registry::{Build, Table, folded, numbers, shape_of_one};
 use super::roots::{omega, positive_root, root};
 use super::term::{Term, pairwise, write};
 use crate::Curvature::{Affine, Concave, Convex};
@@ -191,11 +191,7 @@ impl Atom for RunningSum {
     }
 
     fn shape(&self, arguments: &[Expr]) -> Result<Shape, String> {
-        if let [x] = arguments {
-            Ok(x.shape())
-        } else {
-            Err(wrong_count("one argument", arguments))
-        }
+        shape_of_one(arguments)
     }
 
     fn formula(&self, graph: &mut Graph, arguments: &[Entries]) -> Vec<Id> {

@@ -96,3 +96,8 @@ pub(super) fn folded(parameter: Expr) -> Expr {
 pub(super) fn numbers(parameter: &Expr) -> &[f64] {
     if let Kind::Constant(array) = parameter.kind() { array.values() } else { &[] }
 }
+
+/// The shape of an atom that keeps that of its one argument.
+pub(super) fn shape_of_one(arguments: &[Expr]) -> Result<crate::Shape, String> {
+    if let [x] = arguments { Ok(x.shape()) } else { Err(wrong_count("one argument", arguments)) }
+}
