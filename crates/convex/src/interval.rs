@@ -145,9 +145,15 @@ impl Interval {
     }
 
     /// The hull of an operation at the four pairs of ends.
-    fn corners(self, other: Self, operation: fn(f64, f64) -> Self) -> Self {
-        let row = |x| operation(x, other.low).hull(operation(x, other.high));
-        self.with(other, || row(self.low).hull(row(self.high)))
+    fn corners(self, other: Self, operation: impl Fn(f64, f64) -> Self) -> Self {
+        let row = |x| other.at_ends(|y| operation(x, y));
+        self.with(other, || self.at_ends(row))
+    }
+
+    /// The hull of what holds a function's values at its ends.
+    pub(crate) fn at_ends(self, function: impl Fn(f64) -> Self) -> Self {
+        let first = function(self.low);
+        if self.low == self.high { first } else { first.hull(function(self.high)) }
     }
 }
 
@@ -193,8 +199,8 @@ fn signed(interval: Interval, sign: f64) -> Interval {
 }
 
 fn whole_power(base: f64, exponent: i64) -> Interval {
-    if exponent == 0 {
-        return Interval::point(1.0);
+    if exponent < 2 {
+        return Interval::point(if exponent == 0 { 1.0 } else { base });
     }
     let half = whole_power(base, exponent / 2);
     if exponent % 2 == 0 { half * half } else { half * half * Interval::point(base) }

@@ -76,14 +76,18 @@ pub(crate) fn is_misleading(power: &Expr) -> bool {
 
 /// Whether a constant stands for just what is stored: it is whole, or a short binary fraction.
 pub(crate) fn is_exact(constant: f64) -> bool {
-    let scale = if constant.abs() < 65536.0 { 1024.0 } else { 1.0 };
-    (constant * scale).fract() == 0.0
+    match constant.abs() < 65536.0 {
+        true => f64::from((constant * 1024.0) as i32) == constant * 1024.0,
+        false => constant.fract() == 0.0,
+    }
 }
 
 /// What [`meant`] gives, a hundred times as fast, unless a term of it is too long to be a constant itself.
 pub(crate) fn fraction(constant: f64) -> Option<Rational64> {
     const LONGEST: i128 = 1 << 53;
-    if is_exact(constant) {
+    if f64::from(constant as i32) == constant {
+        return Some((constant as i64).into());
+    } else if is_exact(constant) {
         let scale = if constant.fract() == 0.0 { 1 } else { 1024 };
         let top =
             (constant * scale as f64).to_i64().filter(|top| i128::from(*top).abs() < LONGEST)?;

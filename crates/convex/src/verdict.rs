@@ -75,7 +75,7 @@ pub struct Witness {
 
 /// The work that a check may still do. It counts operations and not time, so every machine gives the same verdict.
 #[derive(Clone, Debug)]
-pub(crate) struct Budget(usize);
+pub(crate) struct Budget(isize);
 
 impl Budget {
     /// About a second. One unit is one node or operand evaluated over an interval, which takes some 20 ns.
@@ -83,19 +83,25 @@ impl Budget {
 
     /// How much there still is.
     pub fn left(&self) -> usize {
-        self.0
+        self.0.max(0) as usize
     }
 
     /// Takes this much, and tells whether there was as much.
     pub fn spend(&mut self, work: usize) -> bool {
-        let enough = self.0 >= work;
-        self.0 = self.0.saturating_sub(work);
-        enough
+        let left = self.left();
+        self.0 -= work.min(left) as isize;
+        left >= work
+    }
+
+    /// The same for work that is done in any case. What a part cannot pay, the whole does.
+    pub fn owe(&mut self, work: usize) -> bool {
+        self.0 = self.0.saturating_sub_unsigned(work);
+        self.0 >= 0
     }
 
     /// Takes one part in so many, to be spent separately.
     pub fn split(&mut self, parts: usize) -> Self {
-        let share = self.0 / parts;
+        let share = (self.left() / parts) as isize;
         self.0 -= share;
         Self(share)
     }

@@ -16,7 +16,7 @@ mod translate;
 use crate::domain::Domain;
 use crate::graph::{Entries, Lowered};
 use crate::verdict::Budget;
-use crate::{Curvature, Expr, Interval, Kind, Rule, Step, Variables};
+use crate::{Curvature, Expr, Interval, Rule, Step, Variables};
 use algebra::{Algebra, Sign};
 use one_variable::Curve;
 use pieces::Pieces;
@@ -74,13 +74,8 @@ pub(crate) fn of_one_variable(
 
 /// The nodes of an expression, unless there are too many to pay for.
 fn lower(expr: &Expr, lowered: &mut Lowered, budget: &mut Budget) -> Option<Entries> {
-    let work = |part: &Expr| match part.kind() {
-        Kind::Constant(array) => array.values().len(),
-        Kind::MatrixProduct([left, _]) => 4 * part.shape().size() * left.shape().columns,
-        _ => 10 * part.shape().size(),
-    };
-    let work = Expr::parts([expr]).into_iter().map(work).fold(0, usize::saturating_add);
-    (work <= budget.left() && budget.spend(work)).then(|| lowered.add(expr).ok())?
+    Lowered::pay([expr], budget)?;
+    lowered.add(expr).ok()
 }
 
 impl Algebra {

@@ -1,5 +1,7 @@
 //! The verdict on a function.
 
+mod repeats;
+
 use std::borrow::Cow;
 use std::fmt;
 
@@ -9,6 +11,7 @@ use crate::domain::{Domain, Grounds};
 use crate::refute::{FEW_ROUNDS, Inequality, Search};
 use crate::rules::{Effort, Proof, Prover};
 use crate::{Budget, Curvature, Function, Step, Witness};
+use repeats::Repeats;
 
 /// Whether a function is convex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +56,8 @@ pub struct Check {
     pub not_convex: Option<Witness>,
     /// A chord that lies above the function.
     pub not_concave: Option<Witness>,
+    /// The step that puts a shorter function in its place.
+    pub(crate) opening: Option<Step>,
     pub(crate) domain: Grounds,
     pub(crate) proof: Proof,
 }
@@ -60,7 +65,8 @@ pub struct Check {
 impl Check {
     /// The proof, step by step. It is written out only when asked for.
     pub fn proof(&self) -> Vec<Step> {
-        let mut steps = self.domain.written();
+        let mut steps =
+            Vec::from_iter(self.opening.clone().into_iter().chain(self.domain.written()));
         for step in self.proof.written() {
             if !steps.contains(&step) {
                 steps.push(step);
@@ -78,6 +84,13 @@ impl Function {
     pub fn check(&self) -> Result<Check> {
         self.require_scalar("a verdict")?;
         let mut budget = Budget::WHOLE;
+        match Repeats::of(self, &mut budget) {
+            Some(repeats) => repeats.check(budget),
+            None => self.check_within(budget),
+        }
+    }
+
+    fn check_within(&self, mut budget: Budget) -> Result<Check> {
         let domain = Domain::spending(self, &mut budget)?;
         budget.lend(8, |budget| domain.require_no_gap(budget))?;
         let mut prover = Prover::on(Cow::Borrowed(&domain), Effort::Rules, budget);
@@ -92,7 +105,14 @@ impl Function {
             _ => prover.into_proof(self.expr()),
         };
         let [not_convex, not_concave] = witnesses;
-        Ok(Check { verdict, not_convex, not_concave, domain: domain.into_grounds(), proof })
+        Ok(Check {
+            verdict,
+            not_convex,
+            not_concave,
+            opening: None,
+            domain: domain.into_grounds(),
+            proof,
+        })
     }
 
     /// The curvature by the rules alone if they settle it, and otherwise with rewriting.

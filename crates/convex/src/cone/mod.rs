@@ -40,7 +40,14 @@ impl Function {
         let [not_convex, not_concave] = witnesses;
         let verdict = Verdict::of(curvature, not_convex.is_some() && not_concave.is_some());
         let proof = prover.into_matrix_proof(line, matrix, steps);
-        Ok(Check { verdict, not_convex, not_concave, domain: domain.into_grounds(), proof })
+        Ok(Check {
+            verdict,
+            not_convex,
+            not_concave,
+            opening: None,
+            domain: domain.into_grounds(),
+            proof,
+        })
     }
 }
 

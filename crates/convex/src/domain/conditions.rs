@@ -29,10 +29,10 @@ impl Condition {
         let mut all = Vec::new();
         let slacks = function.constraints().iter().map(Constraint::slack);
         let stated = |it: &Constraint| Self { need: Need::Holds(it.clone()), source: None };
-        for part in Expr::parts(slacks.chain([function.expr()])) {
+        Expr::walk(slacks.chain([function.expr()]), |part| {
             needs(part, &mut |need| all.push(Self { need, source: Some(part.clone()) }));
             all.extend(given.next_if(|it| it.slack().address() == part.address()).map(stated));
-        }
+        });
         all.extend(given.map(stated));
         all
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use rankwise_core::{Error, Result};
+use smallvec::SmallVec;
 
 /// The size of a matrix. A vector is one column, and a scalar one entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,14 +52,14 @@ impl fmt::Display for Shape {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     shape: Shape,
-    values: Vec<f64>,
+    values: SmallVec<[f64; 1]>,
 }
 
 impl Array {
     /// The array of these values, which must fill the shape.
     pub fn new(shape: Shape, values: Vec<f64>) -> Result<Self> {
         match values.len() == shape.size() {
-            true => Ok(Self { shape, values }),
+            true => Ok(Self { shape, values: values.into() }),
             false => Err(Error::Data(format!("{} values do not fill {shape}", values.len()))),
         }
     }
@@ -66,7 +67,7 @@ impl Array {
     /// The array whose entries `entry` gives from their row and column.
     pub fn from_fn(shape: Shape, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
         let values = (0..shape.size()).map(|at| entry(at / shape.columns, at % shape.columns));
-        Self { shape, values: values.collect() }
+        Self { shape, values: Vec::from_iter(values).into() }
     }
 
     /// Its shape.
@@ -82,12 +83,12 @@ impl Array {
 
 impl From<f64> for Array {
     fn from(value: f64) -> Self {
-        vec![value].into()
+        Self { shape: Shape::SCALAR, values: [value].into() }
     }
 }
 
 impl From<Vec<f64>> for Array {
     fn from(values: Vec<f64>) -> Self {
-        Self { shape: Shape::vector(values.len()), values }
+        Self { shape: Shape::vector(values.len()), values: values.into() }
     }
 }

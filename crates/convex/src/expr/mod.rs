@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rankwise_core::{Error, Result};
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::Atom;
 pub use array::{Array, Shape};
@@ -29,6 +29,11 @@ pub struct Expr(Arc<Node>);
 struct Node {
     kind: Kind,
     shape: Shape,
+    digest: Digest,
+}
+
+/// What is known of all the parts of an expression.
+struct Digest {
     depth: usize,
     is_constant: bool,
     fingerprint: u64,
@@ -91,11 +96,11 @@ impl Kind {
     }
 }
 
-impl Node {
+impl Digest {
     fn include(&mut self, operand: &Expr) {
-        self.depth = self.depth.max(operand.0.depth + 1);
-        self.is_constant &= operand.0.is_constant;
-        self.fingerprint = (self.fingerprint.rotate_left(23) ^ operand.0.fingerprint)
+        self.depth = self.depth.max(operand.0.digest.depth + 1);
+        self.is_constant &= operand.is_constant();
+        self.fingerprint = (self.fingerprint.rotate_left(23) ^ operand.0.digest.fingerprint)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 }
@@ -123,26 +128,38 @@ impl Expr {
     }
 
     /// The expression of this kind and shape, or else the first fault.
+    #[inline]
     pub(crate) fn new(kind: Kind, shape: Result<Shape, String>) -> Self {
-        if let Some(invalid) = kind.operands().iter().find(|operand| operand.check().is_err()) {
-            return invalid.clone();
-        }
-        let shape = match shape {
-            Ok(shape) if (1..=MAX_ENTRIES).contains(&shape.size()) => shape,
-            Ok(shape) => {
-                return Self::invalid(&format!("{shape} is not within 1 to {MAX_ENTRIES} entries"));
-            }
-            Err(cause) => return Self::invalid(&cause),
-        };
         let (is_constant, fingerprint) =
             (!matches!(kind, Kind::Variable(_)), kind.own_fingerprint());
-        let mut node =
-            Node { kind: Kind::Sum(Vec::new()), shape, depth: 0, is_constant, fingerprint };
-        kind.operands().iter().for_each(|operand| node.include(operand));
-        if node.depth > MAX_DEPTH {
-            return Self::invalid(&format!("the expression is nested more than {MAX_DEPTH} deep"));
+        let mut digest = Digest { depth: 0, is_constant, fingerprint };
+        for operand in kind.operands() {
+            if operand.is_invalid() {
+                return operand.clone();
+            }
+            digest.include(operand);
         }
-        Self(Arc::new(Node { kind, ..node }))
+        match shape {
+            Ok(shape) if (1..=MAX_ENTRIES).contains(&shape.size()) && digest.depth <= MAX_DEPTH => {
+                Self(Arc::new(Node { kind, shape, digest }))
+            }
+            refused => Self::refusing(refused),
+        }
+    }
+
+    #[cold]
+    fn refusing(shape: Result<Shape, String>) -> Self {
+        Self::invalid(&match shape {
+            Ok(shape) if (1..=MAX_ENTRIES).contains(&shape.size()) => {
+                format!("the expression is nested more than {MAX_DEPTH} deep")
+            }
+            Ok(shape) => format!("{shape} is not within 1 to {MAX_ENTRIES} entries"),
+            Err(cause) => cause,
+        })
+    }
+
+    pub(crate) fn is_invalid(&self) -> bool {
+        matches!(self.kind(), Kind::Invalid(_))
     }
 
     pub(crate) fn invalid(cause: &str) -> Self {
@@ -174,7 +191,7 @@ impl Expr {
 
     /// Whether it has no variable.
     pub fn is_constant(&self) -> bool {
-        self.0.is_constant
+        self.0.digest.is_constant
     }
 
     /// The same for all clones, while one lives. A pass that remembers its results by it visits a shared part once.
@@ -182,26 +199,42 @@ impl Expr {
         Arc::as_ptr(&self.0).addr()
     }
 
-    /// Each distinct part once, operands before what uses them.
-    pub(crate) fn parts<'a>(roots: impl IntoIterator<Item = &'a Self>) -> Vec<&'a Self> {
-        fn visit<'a>(
+    /// Whether more than one expression may hold it. A pass needs to remember only such parts.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
+    /// Visits all parts, operands before what uses them. Only a variable or a constant can come more than once, unless
+    /// one root is borrowed from another.
+    pub(crate) fn walk<'a>(
+        roots: impl IntoIterator<Item = &'a Self>,
+        mut visit: impl FnMut(&'a Self),
+    ) {
+        fn descend<'a>(
             expr: &'a Expr,
-            seen: &mut rustc_hash::FxHashSet<usize>,
-            parts: &mut Vec<&'a Expr>,
+            seen: &mut FxHashSet<usize>,
+            visit: &mut impl FnMut(&'a Expr),
         ) {
-            if seen.insert(expr.address()) {
-                expr.operands().iter().for_each(|operand| visit(operand, seen, parts));
-                parts.push(expr);
+            let operands = expr.operands();
+            if operands.is_empty() || !expr.is_shared() || seen.insert(expr.address()) {
+                operands.iter().for_each(|operand| descend(operand, seen, visit));
+                visit(expr);
             }
         }
-        let (mut seen, mut parts) = Default::default();
-        roots.into_iter().for_each(|root| visit(root, &mut seen, &mut parts));
+        let mut seen = FxHashSet::default();
+        roots.into_iter().for_each(|root| descend(root, &mut seen, &mut visit));
+    }
+
+    /// Each distinct part once, operands before what uses them.
+    pub(crate) fn parts<'a>(roots: impl IntoIterator<Item = &'a Self>) -> Vec<&'a Self> {
+        let (mut seen, mut parts) = (FxHashSet::default(), Vec::new());
+        Self::walk(roots, |part| parts.extend(seen.insert(part.address()).then_some(part)));
         parts
     }
 
     /// The same, with each part for which `replacement` gives an expression replaced by it. Inner parts come first.
     pub fn replace(&self, mut replacement: impl FnMut(&Self) -> Option<Self>) -> Self {
-        let mut done = rustc_hash::FxHashMap::<usize, Self>::default();
+        let mut done = FxHashMap::<usize, Self>::default();
         for part in Self::parts([self]) {
             let operands =
                 Vec::from_iter(part.operands().iter().map(|it| done[&it.address()].clone()));
@@ -252,7 +285,8 @@ impl PartialEq for Expr {
             (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
         };
         Arc::ptr_eq(&self.0, &other.0)
-            || (self.0.fingerprint, self.shape()) == (other.0.fingerprint, other.shape())
+            || (self.0.digest.fingerprint, self.shape())
+                == (other.0.digest.fingerprint, other.shape())
                 && same_operation()
                 && self.operands() == other.operands()
     }
@@ -262,6 +296,6 @@ impl Eq for Expr {}
 
 impl Hash for Expr {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.fingerprint.hash(hasher);
+        self.0.digest.fingerprint.hash(hasher);
     }
 }

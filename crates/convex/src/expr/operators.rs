@@ -92,19 +92,23 @@ impl Expr {
     /// A sum stays flat, and grows in place unless it is shared.
     fn plus(mut self, term: Self) -> Self {
         let shape = self.shape().broadcast(term.shape());
-        let fits = shape == Ok(self.shape()) && term.check().is_ok() && term.0.depth < MAX_DEPTH;
+        let fits =
+            shape == Ok(self.shape()) && !term.is_invalid() && term.0.digest.depth < MAX_DEPTH;
         if fits
             && let Some(node) = Arc::get_mut(&mut self.0)
             && matches!(node.kind, Kind::Sum(_))
         {
-            node.include(&term);
+            node.digest.include(&term);
             if let Kind::Sum(terms) = &mut node.kind {
                 terms.push(term);
             }
             return self;
         }
-        let earlier = if let Kind::Sum(terms) = self.kind() { terms.clone() } else { vec![self] };
-        Self::new(Kind::Sum(earlier.into_iter().chain([term]).collect()), shape)
+        let terms = match self.kind() {
+            Kind::Sum(earlier) => earlier.iter().cloned().chain([term]).collect(),
+            _ => vec![self, term],
+        };
+        Self::new(Kind::Sum(terms), shape)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Expr, Interval};
+use crate::{Expr, Interval, Kind};
 
 /// How the greater side of a constraint compares with the lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,8 +31,8 @@ impl Constraint {
     /// That `greater` stands in this relation to `lesser`.
     pub fn new(greater: impl Into<Expr>, relation: Relation, lesser: impl Into<Expr>) -> Self {
         let sides = [greater.into(), lesser.into()];
-        let mut slack =
-            if sides[1] == 0.0.into() { sides[0].clone() } else { &sides[0] - &sides[1] };
+        let is_zero = matches!(sides[1].kind(), Kind::Constant(array) if array.values() == [0.0]);
+        let mut slack = if is_zero { sides[0].clone() } else { &sides[0] - &sides[1] };
         let shape = slack.shape();
         if matches!(relation, Relation::Semidefinite | Relation::Definite)
             && shape.rows != shape.columns

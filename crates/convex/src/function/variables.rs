@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{Array, Expr, Kind, Shape};
 
+/// So many variables are found sooner one by one than by a hash.
+const FEW: usize = 4;
+
 /// A value for each variable, by name.
 pub type Point = BTreeMap<String, Array>;
 
@@ -31,9 +34,12 @@ impl Variable {
     /// The coordinate of the entry at this place.
     pub fn coordinate(&self, place: usize) -> usize {
         let Shape { columns, .. } = self.expr.shape();
+        if columns == 1 {
+            return self.first + place;
+        }
         let (row, column) = (place / columns, place % columns);
         let (long, short) = (row.max(column), row.min(column));
-        self.first + if columns == 1 { place } else { long * (long + 1) / 2 + short }
+        self.first + long * (long + 1) / 2 + short
     }
 }
 
@@ -41,34 +47,40 @@ impl Variable {
 #[derive(Clone, Debug, Default)]
 pub struct Variables {
     list: Vec<Variable>,
+    /// Those of all but the first few.
     places: FxHashMap<Arc<str>, usize>,
 }
 
 impl Variables {
     /// Those of some expressions. A name must have one shape in all.
     pub fn of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Result<Self> {
-        let mut all = Self::default();
-        for part in Expr::parts(expressions) {
-            let Kind::Variable(name) = part.kind() else { continue };
-            match all.places.get(name).map(|&place| all.list[place].expr.shape()) {
-                Some(shape) if shape == part.shape() => {}
-                Some(shape) => {
-                    return Err(Error::Data(format!(
-                        "{name} is both {shape} and {}",
-                        part.shape()
-                    )));
-                }
-                None => {
-                    all.places.insert(name.clone(), all.list.len());
-                    all.list.push(Variable {
-                        name: name.clone(),
-                        expr: part.clone(),
-                        first: all.dimension(),
-                    });
-                }
+        let (mut all, mut clash) = (Self::default(), None);
+        Expr::walk(expressions, |part| {
+            let Kind::Variable(name) = part.kind() else { return };
+            match all.find(name).map(|known| known.expr.shape()) {
+                Some(shape) if shape == part.shape() || clash.is_some() => {}
+                Some(shape) => clash = Some(format!("{name} is both {shape} and {}", part.shape())),
+                None => all.push(name, part),
             }
+        });
+        clash.map_or(Ok(all), |cause| Err(Error::Data(cause)))
+    }
+
+    fn push(&mut self, name: &Arc<str>, expr: &Expr) {
+        if self.list.len() >= FEW {
+            self.places.insert(name.clone(), self.list.len());
         }
-        Ok(all)
+        self.list.push(Variable {
+            name: name.clone(),
+            expr: expr.clone(),
+            first: self.dimension(),
+        });
+    }
+
+    fn find(&self, name: &str) -> Option<&Variable> {
+        let is_named = |it: &&Variable| it.name.bytes().eq(name.bytes());
+        let early = self.list.iter().take(FEW).find(is_named);
+        early.or_else(|| Some(&self.list[*self.places.get(name)?]))
     }
 
     /// Each of them.
@@ -78,11 +90,18 @@ impl Variables {
 
     /// The one of this name.
     pub fn get(&self, name: &str) -> Result<&Variable> {
-        let place = self
-            .places
-            .get(name)
-            .ok_or_else(|| Error::Data(format!("there is no variable {name}")))?;
-        Ok(&self.list[*place])
+        self.find(name).ok_or_else(|| Error::Data(format!("there is no variable {name}")))
+    }
+
+    /// The coordinate of each entry of an expression that is a variable, or entries of one.
+    pub(crate) fn coordinates_in(&self, expr: &Expr) -> Option<impl Iterator<Item = usize>> {
+        let (source, picks) = match expr.kind() {
+            Kind::Gather(sources, picks) if sources.len() == 1 => (&sources[0], Some(picks)),
+            _ => (expr, None),
+        };
+        let Kind::Variable(name) = source.kind() else { return None };
+        let (variable, places) = (self.find(name)?, 0..expr.shape().size());
+        Some(places.map(move |place| variable.coordinate(picks.map_or(place, |it| it[place]))))
     }
 
     /// The number of coordinates.

@@ -2,14 +2,21 @@
 
 use num_traits::ToPrimitive;
 use rankwise_core::{Error, Result};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::{Graph, Id, Op, Unary};
 use crate::number::{exact, exponent};
-use crate::{Array, Expr, Kind, Shape, Variables};
+use crate::{Array, Budget, Expr, Kind, Shape, Variables};
 
 /// The most nodes and operands of a graph.
 pub const MAX_OPERATIONS: usize = 1 << 27;
+
+/// The budget for making one node.
+const NODE_COST: usize = 20;
+
+/// The nodes and parts for which there is room from the start.
+const ROOM: usize = 14;
 
 /// The node of each entry of an expression.
 #[derive(Clone, Debug)]
@@ -33,19 +40,55 @@ pub struct Lowered<'a> {
     /// The operations so far.
     pub graph: Graph,
     variables: &'a Variables,
-    done: FxHashMap<Expr, Entries>,
+    /// The nodes of the entries of all parts, one part after another.
+    ids: Vec<Id>,
+    /// Where each part starts among them.
+    done: FxHashMap<Expr, usize>,
 }
 
 impl<'a> Lowered<'a> {
     /// No operations yet.
     pub fn new(variables: &'a Variables) -> Self {
-        Self { graph: Graph::default(), variables, done: FxHashMap::default() }
+        let graph = Graph {
+            ops: Vec::with_capacity(ROOM),
+            known: FxHashMap::with_capacity_and_hasher(ROOM, Default::default()),
+            work: 0,
+        };
+        let done = FxHashMap::with_capacity_and_hasher(ROOM, Default::default());
+        Self { graph, variables, ids: Vec::with_capacity(ROOM), done }
     }
 
     /// The nodes of an expression.
     pub fn add(&mut self, expr: &Expr) -> Result<Entries> {
-        if let Some(entries) = self.done.get(expr) {
-            return Ok(entries.clone());
+        let start = self.start(expr)?;
+        Ok(entries(expr, &self.ids[start..]))
+    }
+
+    /// Pays for writing these expressions out, if the budget is enough for all of it.
+    pub(crate) fn pay<'e>(
+        all: impl IntoIterator<Item = &'e Expr>,
+        budget: &mut Budget,
+    ) -> Option<()> {
+        let (mut work, mut seen) = (0_usize, FxHashSet::default());
+        Expr::walk(all, |part| {
+            work = work.saturating_add(match part.kind() {
+                Kind::Constant(_) | Kind::Variable(_)
+                    if part.shape().size() == 1 || !seen.insert(part.address()) =>
+                {
+                    1
+                }
+                Kind::Constant(array) => array.values().len(),
+                Kind::MatrixProduct([left, _]) => 4 * part.shape().size() * left.shape().columns,
+                _ => (NODE_COST + 2 * part.operands().len()) * part.shape().size(),
+            })
+        });
+        (work <= budget.left() && budget.spend(work)).then_some(())
+    }
+
+    /// Where the nodes of an expression start.
+    fn start(&mut self, expr: &Expr) -> Result<usize> {
+        if let Some(&start) = self.done.get(expr) {
+            return Ok(start);
         }
         let inner =
             if let Kind::MatrixProduct([left, _]) = expr.kind() { left.shape().columns } else { 1 };
@@ -54,12 +97,13 @@ impl<'a> Lowered<'a> {
                 "the expression takes over {MAX_OPERATIONS} operations"
             )));
         }
-        let entries = Entries { shape: expr.shape(), ids: self.nodes(expr)? };
-        self.done.insert(expr.clone(), entries.clone());
-        Ok(entries)
+        let (nodes, start) = (self.nodes(expr)?, self.ids.len());
+        self.ids.extend_from_slice(&nodes);
+        self.done.insert(expr.clone(), start);
+        Ok(start)
     }
 
-    fn nodes(&mut self, expr: &Expr) -> Result<Vec<Id>> {
+    fn nodes(&mut self, expr: &Expr) -> Result<SmallVec<[Id; 4]>> {
         let (shape, places) = (expr.shape(), 0..expr.shape().size());
         if let Kind::MatrixProduct([left, right]) = expr.kind()
             && let Kind::Constant(data) = left.kind()
@@ -73,10 +117,13 @@ impl<'a> Lowered<'a> {
                 .map(|(row, j)| self.graph.linear(row.iter().copied().zip(column(j))))
                 .collect());
         }
-        let operands =
-            expr.operands().iter().map(|operand| self.add(operand)).collect::<Result<Vec<_>>>()?;
-        let (graph, of) =
-            (&mut self.graph, |operand: usize, place: usize| operands[operand].at(place));
+        let mut starts = SmallVec::<[usize; 4]>::new();
+        for operand in expr.operands() {
+            starts.push(self.start(operand)?);
+        }
+        let (graph, ids, operands) = (&mut self.graph, &self.ids, expr.operands());
+        let all = |operand: usize| &ids[starts[operand]..][..operands[operand].shape().size()];
+        let of = |operand: usize, place: usize| all(operand)[place.min(all(operand).len() - 1)];
         Ok(match expr.kind() {
             Kind::Constant(array) => {
                 array.values().iter().map(|&value| graph.constant(value)).collect()
@@ -85,9 +132,9 @@ impl<'a> Lowered<'a> {
                 let variable = self.variables.get(name)?;
                 places.map(|place| graph.add(Op::Coordinate(variable.coordinate(place)))).collect()
             }
-            Kind::Sum(_) => {
-                places.map(|place| graph.sum(operands.iter().map(|term| term.at(place)))).collect()
-            }
+            Kind::Sum(_) => places
+                .map(|place| graph.sum((0..operands.len()).map(|term| of(term, place))))
+                .collect(),
             Kind::Negation(_) => places.map(|place| graph.linear([(-1.0, of(0, place))])).collect(),
             Kind::Product(_) => {
                 places.map(|place| graph.product(of(0, place), of(1, place))).collect()
@@ -123,13 +170,21 @@ impl<'a> Lowered<'a> {
                 picks.iter().map(|&place| of(0, place)).collect()
             }
             Kind::Gather(_, picks) => {
-                let all = Vec::from_iter(operands.iter().flat_map(|source| &source.ids));
+                let all = Vec::from_iter((0..operands.len()).flat_map(all));
                 picks.iter().map(|&place| *all[place]).collect()
             }
-            Kind::Apply(atom, _) => atom.formula(graph, &operands),
+            Kind::Apply(atom, _) => {
+                let each = operands.iter().zip(&starts).map(|(it, &at)| entries(it, &ids[at..]));
+                atom.formula(graph, &Vec::from_iter(each)).into()
+            }
             Kind::Invalid(cause) => return Err(Error::Data(cause.to_string())),
         })
     }
+}
+
+/// Those of an expression whose nodes are the first of these.
+fn entries(expr: &Expr, ids: &[Id]) -> Entries {
+    Entries { shape: expr.shape(), ids: ids[..expr.shape().size()].to_vec() }
 }
 
 fn variable_power(graph: &mut Graph, base: Id, power: Id) -> Id {

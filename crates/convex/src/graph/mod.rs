@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use num_rational::Rational64;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Interval;
 pub use lower::{Entries, Lowered, MAX_OPERATIONS};
@@ -93,22 +94,41 @@ impl Op {
         few.into_iter().flatten().chain(terms.iter().map(|term| term.1)).chain(many.iter().copied())
     }
 
-    /// Equal for operations that are the same. Long sums and primitives are not worth comparing.
-    fn key(&self) -> Option<Vec<u64>> {
-        let own = match *self {
-            Self::Constant(value) => vec![0, value.to_bits()],
-            Self::Coordinate(index) => vec![1, index as u64],
-            Self::Linear(ref terms) if terms.len() <= 8 => {
-                [2].into_iter().chain(terms.iter().map(|term| term.0.to_bits())).collect()
-            }
-            Self::Product(..) => vec![3],
-            Self::Quotient(..) => vec![4],
-            Self::Power(_, exponent) => vec![5, *exponent.numer() as u64, *exponent.denom() as u64],
-            Self::Unary(function, _) => vec![6, function as u64],
-            Self::Max(..) => vec![7],
-            Self::Linear(_) | Self::Opaque(..) | Self::Partial(..) => return None,
+    /// Whether two operations are the same. Primitives are not compared.
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Constant(a), Self::Constant(b)) => a.to_bits() == b.to_bits(),
+            (Self::Coordinate(a), Self::Coordinate(b)) => a == b,
+            (Self::Linear(a), Self::Linear(b)) => a == b,
+            (Self::Product(a, b), Self::Product(c, d))
+            | (Self::Quotient(a, b), Self::Quotient(c, d))
+            | (Self::Max(a, b), Self::Max(c, d)) => (a, b) == (c, d),
+            (Self::Power(a, p), Self::Power(b, q)) => (a, p) == (b, q),
+            (Self::Unary(f, a), Self::Unary(g, b)) => (f, a) == (g, b),
+            _ => false,
+        }
+    }
+
+    /// A hash that is the same on every machine. Long sums and primitives are not worth one.
+    fn fingerprint(&self) -> Option<u64> {
+        let mix = |hash: u64, word: u64| {
+            let product = (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            product ^ product >> 29
         };
-        Some(own.into_iter().chain(self.operands().map(|id| id.0.into())).collect())
+        let of = |kind: u64, words: &[u64]| words.iter().copied().fold(mix(0, kind), mix);
+        Some(match *self {
+            Self::Constant(value) => of(1, &[value.to_bits()]),
+            Self::Coordinate(index) => of(2, &[index as u64]),
+            Self::Linear(ref terms) if terms.len() <= 8 => terms
+                .iter()
+                .fold(of(3, &[]), |hash, term| mix(mix(hash, term.0.to_bits()), term.1.0.into())),
+            Self::Product(a, b) => of(4, &[a.0.into(), b.0.into()]),
+            Self::Quotient(a, b) => of(5, &[a.0.into(), b.0.into()]),
+            Self::Power(a, p) => of(6, &[a.0.into(), *p.numer() as u64, *p.denom() as u64]),
+            Self::Unary(function, a) => of(7, &[a.0.into(), function as u64]),
+            Self::Max(a, b) => of(8, &[a.0.into(), b.0.into()]),
+            Self::Linear(_) | Self::Opaque(..) | Self::Partial(..) => return None,
+        })
     }
 }
 
@@ -117,7 +137,8 @@ impl Op {
 #[derive(Clone, Default)]
 pub struct Graph {
     ops: Vec<Op>,
-    known: FxHashMap<Vec<u64>, Id>,
+    /// The first node of each fingerprint.
+    known: FxHashMap<u64, Id>,
     work: usize,
 }
 
@@ -140,12 +161,13 @@ impl Graph {
     /// The node of an operation.
     pub fn add(&mut self, op: Op) -> Id {
         let new = Id(self.ops.len() as u32);
-        let id = op.key().map_or(new, |key| *self.known.entry(key).or_insert(new));
-        if id == new {
-            self.work += 1 + op.operands().count();
-            self.ops.push(op);
+        let twin = op.fingerprint().map_or(new, |key| *self.known.entry(key).or_insert(new));
+        if twin != new && self.op(twin).is_same(&op) {
+            return twin;
         }
-        id
+        self.work += 1 + op.operands().count();
+        self.ops.push(op);
+        new
     }
 
     /// A constant.
@@ -165,12 +187,12 @@ impl Graph {
             Op::Coordinate(_) => weight != 0.0,
             _ => true,
         };
-        let terms: Box<[_]> = terms.into_iter().filter(is_needed).collect();
+        let terms: SmallVec<[_; 4]> = terms.into_iter().filter(is_needed).collect();
         match *terms {
             [] => self.constant(0.0),
             [(1.0, id)] => id,
             [(weight, id)] if self.as_constant(id) == Some(1.0) => self.constant(weight),
-            _ => self.add(Op::Linear(terms)),
+            _ => self.add(Op::Linear(terms.into_boxed_slice())),
         }
     }
 
@@ -229,13 +251,20 @@ impl Graph {
 
     /// The nodes that the `roots` need, themselves included, in order.
     pub fn needed(&self, roots: &[Id]) -> Vec<Id> {
-        let mut found = rustc_hash::FxHashSet::from_iter(roots.iter().copied());
-        let (mut nodes, mut next) = (Vec::from_iter(found.iter().copied()), 0);
-        while let Some(&id) = nodes.get(next) {
-            nodes.extend(self.op(id).operands().filter(|&operand| found.insert(operand)));
-            next += 1;
+        let words = roots.iter().max().map_or(0, |last| last.index() / 64 + 1);
+        let mut marks: SmallVec<[u64; 4]> = smallvec![0; words];
+        let mark = |marks: &mut [u64], id: Id| marks[id.index() / 64] |= 1 << (id.0 % 64);
+        roots.iter().for_each(|&root| mark(&mut marks, root));
+        let mut nodes = Vec::with_capacity(self.ops.len().min(64));
+        for word in (0..words).rev() {
+            while let Some(bit) = marks[word].checked_ilog2() {
+                marks[word] ^= 1 << bit;
+                let id = Id(64 * word as u32 + bit);
+                self.op(id).operands().for_each(|operand| mark(&mut marks, operand));
+                nodes.push(id);
+            }
         }
-        nodes.sort_unstable();
+        nodes.reverse();
         nodes
     }
 }

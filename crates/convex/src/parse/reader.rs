@@ -60,6 +60,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The result of the operation at this place, unless it is faulty.
+    #[inline]
     pub fn checked(&self, expr: Expr, place: usize) -> Result<Expr> {
         expr.check().map(|()| expr).map_err(|cause| self.tokens.fault_at(place, cause))
     }

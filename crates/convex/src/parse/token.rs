@@ -42,12 +42,23 @@ impl<'a> Tokens<'a> {
 
     /// Passes the token and returns it.
     pub fn advance(&mut self) -> Result<Token<'a>> {
-        let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
-        let rest = self.text[self.end..].trim_start_matches(is_blank);
-        self.place = self.text.len() - rest.len();
-        let (token, length) = read(rest).map_err(|cause| self.fault(cause))?;
+        let ahead = &self.text.as_bytes()[self.end..];
+        let spaces = ahead.iter().take_while(|&&byte| byte == b' ').count();
+        self.place = self.end + spaces;
+        let (token, length) = match read_plain(&self.text[self.place..]) {
+            Some(found) => found,
+            None => self.read_any()?,
+        };
         self.end = self.place + length;
         Ok(std::mem::replace(&mut self.token, token))
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self) -> Result<(Token<'a>, usize)> {
+        let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+        let rest = self.text[self.place..].trim_start_matches(is_blank);
+        self.place = self.text.len() - rest.len();
+        read(rest).map_err(|cause| self.fault(cause))
     }
 
     /// Passes the token if it is this sign.
@@ -111,6 +122,29 @@ impl<'a> Tokens<'a> {
             " ".repeat(left.chars().count()),
         ))
     }
+}
+
+/// What [`read`] gives of the commonest tokens, quickly.
+fn read_plain(text: &str) -> Option<(Token<'_>, usize)> {
+    let bytes = text.as_bytes();
+    Some(match *bytes {
+        [] => (Token::End, 0),
+        [b'*', b'*', ..] => return None,
+        [sign @ (b'+' | b'-' | b'*' | b'/' | b'^' | b'(' | b')' | b','), ..] => {
+            (Token::Sign(sign.into()), 1)
+        }
+        [digit @ b'0'..=b'9'] | [digit @ b'0'..=b'9', b' ' | b'('..=b'-', ..] => {
+            (Token::Number((digit - b'0').into()), 1)
+        }
+        [b'a'..=b'z', ..] => {
+            let is_inside = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+            let length = bytes.iter().take_while(is_inside).count();
+            (bytes.get(length).is_none_or(u8::is_ascii) && &bytes[..length] != b"and")
+                .then_some(())?;
+            (Token::Name(&text[..length]), length)
+        }
+        _ => return None,
+    })
 }
 
 /// The token with which a text starts, and its length in bytes.

@@ -14,7 +14,8 @@ mod slice;
 mod terrain;
 
 use crate::domain::Domain;
-use crate::{Budget, Expr, Point, Witness};
+use crate::graph::Lowered;
+use crate::{Budget, Constraint, Expr, Point, Witness};
 use chords::Goal;
 use draw::Dice;
 use hessian::Derivatives;
@@ -60,6 +61,8 @@ impl<'a> Search<'a> {
         inequalities: [Inequality; 2],
         budget: &mut Budget,
     ) -> Option<Self> {
+        let slacks = domain.constraints.iter().map(Constraint::slack);
+        Lowered::pay(slacks.chain(&domain.divisors).chain([expr]), budget)?;
         let terrain = Terrain::new(expr, domain, budget.split(SHARE))?;
         Some(Self {
             domain,

@@ -12,6 +12,9 @@ use crate::{Expr, Kind, Shape, atoms};
 /// The budget for one term of a polynomial.
 pub(super) const TERM_COST: usize = 12;
 
+/// The budget for writing one term as an expression.
+const WRITING_COST: usize = 4 * TERM_COST;
+
 /// The highest power of a sum that is multiplied out.
 const HIGHEST_EXPANDED: i64 = 8;
 
@@ -114,7 +117,8 @@ impl Prover<'_, '_> {
                 number(array.values()[0]).map_or_else(|| self.bases.term(expr).into(), Into::into),
             ),
             Kind::Sum(terms) => terms.iter().try_fold(Polynomial::default(), |sum, term| {
-                sum.plus(ONE, &self.polynomial(term, brackets)?)
+                let term = self.polynomial(term, brackets)?;
+                self.budget.spend(TERM_COST * term.len()).then(|| sum.plus(ONE, &term))?
             }),
             Kind::Negation([operand]) => self.polynomial(operand, brackets)?.scaled(-ONE),
             Kind::Product([a, b]) => {
@@ -255,6 +259,6 @@ impl Prover<'_, '_> {
     /// An expression in its simplest terms.
     pub(super) fn collected(&mut self, expr: &Expr, brackets: Brackets) -> Option<Expr> {
         let polynomial = self.polynomial(expr, brackets)?;
-        Some(self.bases.sum(&polynomial))
+        self.budget.spend(WRITING_COST * polynomial.len()).then(|| self.bases.sum(&polynomial))
     }
 }

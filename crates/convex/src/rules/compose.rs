@@ -1,16 +1,18 @@
 //! The rules of composition: the fact of an expression from those of its operands.
 
+use smallvec::SmallVec;
+
 use super::Prover;
 use super::fact::{Fact, Trend, chain, is_signed};
 use super::power::{Exponent, exponential_rule};
 use super::proof::{Inner, Reason};
 use crate::atom::sloping;
-use crate::{Argument, Curvature, Expr, Interval, Kind, Monotonicity, Rule};
+use crate::{Argument, Atom, Curvature, Expr, Interval, Kind, Monotonicity, Rule};
 
 impl Prover<'_, '_> {
     pub(super) fn compose(&mut self, expr: &Expr) -> Fact {
         let fact = match expr.kind() {
-            Kind::Constant(array) => constant(hull(array.values().iter().copied())),
+            Kind::Constant(array) => return constant(hull(array.values().iter().copied())),
             Kind::Variable(name) => self.coordinates(name, 0..expr.shape().size()),
             Kind::Sum(terms) => self.sum(expr, terms),
             Kind::Negation([operand]) => self.multiple(expr, Interval::point(-1.0), operand),
@@ -24,16 +26,22 @@ impl Prover<'_, '_> {
             }
             Kind::Gather(sources, places) => self.gathered(expr, sources, places),
             Kind::Apply(atom, arguments) => {
-                let facts = Vec::from_iter(arguments.iter().map(|argument| self.fact(argument)));
-                let seen = arguments.iter().zip(&facts);
-                let seen =
-                    Vec::from_iter(seen.map(|(expr, fact)| Argument { expr, range: fact.range }));
-                let fact = self.composition(expr, &atom.rule(&seen), &facts, 0);
+                let fact = self.application(expr, &**atom, arguments);
                 self.with_matrix_range(expr, fact)
             }
             Kind::Invalid(_) => return Fact::NONE,
         };
         if expr.is_constant() { constant(fact.range) } else { fact }
+    }
+
+    fn application(&mut self, expr: &Expr, atom: &dyn Atom, arguments: &[Expr]) -> Fact {
+        let (mut facts, mut seen) = (SmallVec::<[_; 3]>::new(), SmallVec::<[_; 3]>::new());
+        for expr in arguments {
+            let fact = self.fact(expr);
+            facts.push(fact);
+            seen.push(Argument { expr, range: fact.range });
+        }
+        self.composition(expr, &atom.rule(&seen), &facts, 0)
     }
 
     /// The fact of an outer function, of which `rule` holds, of the operands from the `first` on.
@@ -47,9 +55,11 @@ impl Prover<'_, '_> {
         let mut fact = composed(rule, inners);
         if fact.is_decided() && !expr.is_constant() {
             let each = inners.iter().zip(&rule.monotonicity).zip(first..);
-            let inners =
-                each.map(|((&fact, &monotonicity), operand)| Inner { operand, fact, monotonicity });
-            let reason = Reason::Composition(rule.curvature, inners.collect());
+            let mut inners = SmallVec::new();
+            for ((&Fact { curvature, range, line, .. }, &monotonicity), operand) in each {
+                inners.push(Inner { operand, curvature, range, line, monotonicity });
+            }
+            let reason = Reason::Composition(rule.curvature, inners);
             fact.line = self.state(expr, fact.curvature, reason, []);
         }
         fact
@@ -78,13 +88,15 @@ impl Prover<'_, '_> {
         join: fn(Interval, Interval) -> Interval,
         reason: Reason,
     ) -> Fact {
-        let (mut all, mut lines) = (constant(start), Vec::new());
+        let (mut all, mut lines) = (constant(start), SmallVec::<[_; 8]>::new());
         for part in parts {
             let fact = self.fact(part);
             all.curvature = all.curvature.plus(fact.curvature);
             all.range = join(all.range, fact.range);
             all.trend = all.trend.plus(fact.trend);
-            lines.extend(fact.line);
+            if let Some(line) = fact.line {
+                lines.push(line);
+            }
         }
         if !lines.is_empty() {
             all.line = self.state(expr, all.curvature, reason, lines);
@@ -245,6 +257,6 @@ fn constant(range: Interval) -> Fact {
 
 /// Holds the numbers that these constants stand for.
 pub(super) fn hull(values: impl Iterator<Item = f64>) -> Interval {
-    let stored = values.map(Interval::point).fold(Interval::EMPTY, Interval::hull);
-    Interval::around(stored.low).hull(Interval::around(stored.high))
+    let stored = values.map(Interval::point).reduce(Interval::hull);
+    stored.map_or(Interval::EMPTY, |stored| stored.at_ends(Interval::around))
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::algebra::TERM_COST;
 use super::fact::{Fact, Trend};
 use super::proof::Reason;
-use super::{Prover, applied, as_power};
-use crate::{Curvature, Expr, Interval, Kind, Variables};
+use super::{Links, Prover, applied, as_power};
+use crate::{Curvature, Expr, Interval, Kind};
 
 /// Atoms that have a kink.
 const KINKED: [&str; 12] = [
@@ -32,7 +32,7 @@ impl Prover<'_, '_> {
     pub(super) fn independent_groups(&mut self, expr: &Expr) -> Option<Vec<Expr>> {
         let Kind::Sum(terms) = expr.kind() else { return None };
         self.budget.spend(TERM_COST * terms.len()).then_some(())?;
-        let mut links = Links::new(self.domain.variables);
+        let mut links = Links::new(self.domain.variables, &mut self.budget);
         let firsts = Vec::from_iter(terms.iter().map(|term| links.join(term)));
         let connected = Labels::from_iter(firsts.into_iter().map(|it| Some(links.root(it?))));
         grouped(terms, &connected)
@@ -53,12 +53,21 @@ impl Prover<'_, '_> {
         let up_to =
             |most| degrees.iter().map(|it| it.filter(|&it| it <= most).map(|_| 0)).collect();
 
-        let smooth = |term| (!Expr::parts([term]).into_iter().any(is_kinked)).then_some(0);
+        let smooth = |term| {
+            self.budget.spend(1).then_some(())?;
+            let mut has_kink = false;
+            Expr::walk([term], |part| {
+                self.budget.owe(2);
+                has_kink |= is_kinked(part);
+            });
+            (!has_kink).then_some(0)
+        };
+        let smooth = terms.iter().map(smooth).collect();
         let ways: [Labels; 4] = [
             terms.iter().map(|term| along(self.fact(term).trend)).collect(),
             up_to(2),
             up_to(usize::MAX),
-            terms.iter().map(smooth).collect(),
+            smooth,
         ];
         ways.iter().enumerate().filter(|(at, labels)| !ways[..*at].contains(labels)).find_map(
             |(_, labels)| {
@@ -145,56 +154,4 @@ fn grouped(terms: &[Expr], labels: &Labels) -> Option<Vec<Expr>> {
     }
     let sums = Vec::<Expr>::from_iter(groups.into_iter().map(|terms| terms.into_iter().sum()));
     (sums.iter().filter(|sum| !sum.is_constant()).count() > 1).then_some(sums)
-}
-
-/// The sets of coordinates that terms link, as a union-find forest.
-struct Links<'a> {
-    variables: &'a Variables,
-    parents: FxHashMap<usize, usize>,
-    done: FxHashMap<usize, Option<usize>>,
-}
-
-impl<'a> Links<'a> {
-    fn new(variables: &'a Variables) -> Self {
-        Self { variables, parents: FxHashMap::default(), done: FxHashMap::default() }
-    }
-
-    fn root(&mut self, mut coordinate: usize) -> usize {
-        while let Some(&parent) = self.parents.get(&coordinate) {
-            let next = self.parents.get(&parent).copied().unwrap_or(parent);
-            self.parents.insert(coordinate, next);
-            coordinate = next;
-        }
-        coordinate
-    }
-
-    /// Links all coordinates of an expression, and gives one of them.
-    fn join(&mut self, expr: &Expr) -> Option<usize> {
-        if let Some(&first) = self.done.get(&expr.address()) {
-            return first;
-        }
-        let (source, places) = match expr.kind() {
-            Kind::Gather(sources, places) if sources.len() == 1 => (&sources[0], Some(places)),
-            _ => (expr, None),
-        };
-        let members = match source.kind() {
-            Kind::Variable(name) => {
-                let variable = self.variables.get(name).ok()?;
-                match places {
-                    Some(places) => {
-                        places.iter().map(|&place| variable.coordinate(place)).collect()
-                    }
-                    None => (variable.first..variable.first + variable.dimension()).collect(),
-                }
-            }
-            _ => Vec::from_iter(expr.operands().iter().filter_map(|operand| self.join(operand))),
-        };
-        let first = members.first().map(|&first| self.root(first));
-        for member in members {
-            let root = self.root(member);
-            self.parents.extend(first.filter(|&first| first != root).map(|first| (root, first)));
-        }
-        self.done.insert(expr.address(), first);
-        first
-    }
 }

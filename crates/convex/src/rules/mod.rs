@@ -13,6 +13,7 @@ mod fact;
 mod groups;
 mod improve;
 mod levels;
+mod links;
 mod loewner;
 mod logarithms;
 mod means;
@@ -34,15 +35,19 @@ use crate::domain::Domain;
 use crate::{Budget, Curvature, Expr, Interval, Kind, Shape, Step};
 use algebra::Bases;
 use fact::Fact;
+pub(crate) use links::Links;
 use order::Means;
 pub(crate) use power::{Exponent, as_power};
 pub(crate) use proof::Proof;
 use signs::Assumed;
 
+/// The budget for the fact of one part, by the rules.
+const FACT_COST: usize = 16;
+
 /// How far a [`Prover`] goes. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) enum Effort {
-    /// The rules of composition, in one pass that costs no budget.
+    /// The rules of composition, in one pass that goes on even if the budget is spent.
     Rules,
     /// Other ways to write a part that the rules leave open.
     Rewriting,
@@ -93,12 +98,15 @@ impl<'a, 'v> Prover<'a, 'v> {
         }
     }
 
-    /// Forgets what it found, and makes this effort from now on.
+    /// Makes this effort from now on. It forgets what it found, unless it cannot afford to find that again.
     pub fn restart(&mut self, effort: Effort) {
-        self.facts.clear();
-        self.means.clear();
-        self.deepened.clear();
         self.effort = effort;
+        if FACT_COST * self.facts.len() <= self.budget.left() {
+            self.facts.clear();
+            self.means.clear();
+            self.deepened.clear();
+            self.proof.forget_unwanted();
+        }
     }
 
     /// Goes on to use derivatives, and keeps what rewriting found.
@@ -159,7 +167,8 @@ impl<'a, 'v> Prover<'a, 'v> {
         }
         let fact = self.compose(expr);
         let fact = self.remember(expr, fact);
-        if self.effort == Effort::Rules { fact } else { self.improve(expr, fact) }
+        let is_paid = self.budget.owe(FACT_COST + expr.operands().len());
+        if is_paid && self.effort > Effort::Rules { self.improve(expr, fact) } else { fact }
     }
 
     /// Keeps a fact, narrowed by what is assumed.

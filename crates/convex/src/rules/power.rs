@@ -1,6 +1,7 @@
 //! What holds of powers.
 
 use num_rational::Rational64;
+use smallvec::SmallVec;
 
 use super::applied;
 use super::fact::chain;
@@ -24,10 +25,10 @@ impl From<i64> for Exponent {
 
 impl Exponent {
     /// One for each entry of an expression whose values are in this `range`, if it is constant.
-    pub fn all(expr: &Expr, range: Interval) -> Option<Vec<Self>> {
+    pub fn all(expr: &Expr, range: Interval) -> Option<SmallVec<[Self; 1]>> {
         let read = |&value: &f64| exponent(value).map_or(Self::Real(range), Self::Fraction);
         Some(match scalar(expr) {
-            Some(value) => vec![read(&value)],
+            Some(value) => [read(&value)].into(),
             None => expr.constant_value()?.values().iter().map(read).collect(),
         })
     }
@@ -37,7 +38,8 @@ impl Exponent {
         use Monotonicity::{Falling, Rising};
         let (size, range, is_whole, is_even) = match self {
             Self::Fraction(p) => {
-                let size = Interval::point(*p.numer() as f64) / Interval::point(*p.denom() as f64);
+                let [top, bottom] = [p.numer(), p.denom()].map(|&it| Interval::point(it as f64));
+                let size = if p.is_integer() { top } else { top / bottom };
                 (size, base.pow(p), p.is_integer(), p.numer() % 2 == 0)
             }
             Self::Real(size) => (size, (base.ln() * size).exp(), false, false),

@@ -2,6 +2,7 @@
 
 use num_rational::Rational64;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::Prover;
 use super::fact::Fact;
@@ -15,6 +16,9 @@ const SAMPLE: usize = 2;
 
 /// After so many steps, a proof shows only the lines that are already under way.
 const MOST_STEPS: usize = 60;
+
+/// The lines for which a proof first makes room. Allocators keep blocks of up to a kilobyte at hand.
+const FIRST_LINES: usize = 1024 / size_of::<Line>();
 
 /// The place of a line in its proof.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +49,7 @@ pub(super) enum Reason {
     /// It is constants in this range times something of this curvature.
     Multiple(Interval, Curvature),
     /// It is an outer function of this curvature, of these operands.
-    Composition(Curvature, Vec<Inner>),
+    Composition(Curvature, SmallVec<[Inner; 1]>),
     /// It is equal to this on the domain.
     Equal(Expr),
     /// These steps show it, and the last one says so.
@@ -58,7 +62,9 @@ pub(super) enum Reason {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Inner {
     pub operand: usize,
-    pub fact: Fact,
+    pub curvature: Curvature,
+    pub range: Interval,
+    pub line: Option<LineId>,
     /// How the outer function moves with it.
     pub monotonicity: Monotonicity,
 }
@@ -67,7 +73,7 @@ pub(super) struct Inner {
 pub(super) struct Line {
     pub claim: Claim,
     pub reason: Reason,
-    premises: Vec<LineId>,
+    premises: SmallVec<[LineId; 2]>,
 }
 
 /// Lines, of which some were wanted.
@@ -86,13 +92,29 @@ impl Proof {
         steps
     }
 
+    /// Drops the lines after its last conclusion.
+    pub(super) fn forget_unwanted(&mut self) {
+        self.lines.truncate(self.conclusions.last().map_or(0, |last| last.0 as usize + 1));
+    }
+
+    /// Ends it with a step from all that it has shown.
+    pub fn conclude(&mut self, expr: &Expr, curvature: Curvature, reason: &'static str) {
+        let (claim, premises) =
+            (Claim::Curvature(expr.clone(), curvature), std::mem::take(&mut self.conclusions));
+        let line = self.add(claim, Reason::Given(reason), premises);
+        self.conclusions.push(line);
+    }
+
     pub(super) fn add(
         &mut self,
         claim: Claim,
         reason: Reason,
         premises: impl IntoIterator<Item = LineId>,
     ) -> LineId {
-        self.lines.push(Line { claim, reason, premises: premises.into_iter().collect() });
+        self.lines.reserve(if self.lines.is_empty() { FIRST_LINES } else { 0 });
+        let mut line = Line { claim, reason, premises: SmallVec::new() };
+        premises.into_iter().for_each(|premise| line.premises.push(premise));
+        self.lines.push(line);
         LineId(self.lines.len() as u32 - 1)
     }
 
@@ -109,7 +131,7 @@ impl Proof {
         }
         let line = &self.lines[id.0 as usize];
         let premises = match &line.reason {
-            Reason::Composition(_, inners) => inners.iter().filter_map(|it| it.fact.line).collect(),
+            Reason::Composition(_, inners) => inners.iter().filter_map(|it| it.line).collect(),
             _ => line.premises.clone(),
         };
         let (shown, mut omitted) = sample(&premises);

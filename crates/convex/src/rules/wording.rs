@@ -114,35 +114,33 @@ fn composition(subject: &Expr, outer: Curvature, inners: &[Inner]) -> String {
         _ => "the outer function".into(),
     };
     let motion = |inner: &Inner| match inner.monotonicity {
-        _ if inner.fact.curvature == Curvature::Affine => None,
+        _ if inner.curvature == Curvature::Affine => None,
         Monotonicity::Rising => Some("rising"),
         Monotonicity::Falling => Some("falling"),
         Monotonicity::Unknown => None,
     };
     if let [inner] = varying[..] {
         let moving = motion(inner).map_or(String::new(), |way| format!(" and {way}"));
-        return match span(inner.fact.range)
-            .filter(|_| !holds_anywhere(subject, outer, inners, inner))
-        {
+        return match span(inner.range).filter(|_| !holds_anywhere(subject, outer, inners, inner)) {
             Some(span) => format!(
                 "{:?} is {} with values in {span}, where {name} is {outer}{moving}",
                 operand(inner),
-                inner.fact.curvature,
+                inner.curvature,
             ),
             None => {
                 format!(
                     "{:?} is {}, and {name} is {outer}{moving}",
                     operand(inner),
-                    inner.fact.curvature
+                    inner.curvature
                 )
             }
         };
     }
-    if varying.iter().all(|inner| inner.fact.curvature == Curvature::Affine) {
+    if varying.iter().all(|inner| inner.curvature == Curvature::Affine) {
         return format!("its arguments are affine, and {name} is {outer}");
     }
     let described = varying.iter().take(LISTED).filter_map(|inner| {
-        Some(format!("{} in the {} {:?}", motion(inner)?, inner.fact.curvature, operand(inner)))
+        Some(format!("{} in the {} {:?}", motion(inner)?, inner.curvature, operand(inner)))
     });
     let clauses = [format!("{name} is {outer}")].into_iter().chain(described);
     let rest = (varying.len() > LISTED).then(|| "so on".to_owned());
@@ -155,14 +153,14 @@ fn holds_anywhere(subject: &Expr, outer: Curvature, inners: &[Inner], inner: &In
         (Kind::Apply(atom, arguments), _) => {
             let seen = arguments.iter().zip(inners).map(|(expr, inner)| Argument {
                 expr,
-                range: if expr.is_constant() { inner.fact.range } else { Interval::ALL },
+                range: if expr.is_constant() { inner.range } else { Interval::ALL },
             });
             (atom.rule(&Vec::from_iter(seen)), inner.operand)
         }
         (_, Some((_, exponent))) => (Exponent::Fraction(exponent).rule(Interval::ALL), 0),
         _ => return false,
     };
-    let is_affine = inner.fact.curvature == Curvature::Affine;
+    let is_affine = inner.curvature == Curvature::Affine;
     rule.curvature == outer
         && (is_affine || rule.monotonicity.get(place) == Some(&inner.monotonicity))
 }

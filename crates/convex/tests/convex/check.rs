@@ -1,10 +1,10 @@
-//! Verdicts on random expressions are held against their values.
+//! Verdicts on random expressions and on long sums are held against their values.
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use rankwise_convex::Verdict::{Affine, Concave, Convex, Neither};
-use rankwise_convex::{Function, Point, Verdict};
+use rankwise_convex::{Expr, Function, Point, Verdict, atoms};
 
 const UNARY: &[&str] = &[
     "log(A)",
@@ -108,4 +108,62 @@ proptest! {
 fn a_verdict_needs_a_scalar() {
     let error = crate::rules::check("exp(v)").unwrap_err();
     assert_eq!(error.to_string(), "a verdict needs a scalar, but exp(v) is a vector of 3");
+}
+
+/// The sum of so many terms, and a condition on each, in which `#` stands for the term's number.
+fn repeated(count: usize, term: &str, condition: &str) -> [String; 2] {
+    let each =
+        |text: &str| Vec::from_iter((1..=count).map(|at| text.replace('#', &at.to_string())));
+    [each(term).join(" + "), each(condition).join(", ")]
+}
+
+#[test]
+fn a_long_separable_sum_has_the_verdict_of_its_terms() {
+    for (term, condition, verdict) in [
+        ("exp(x#)*(x#^2 + 2)", "", Convex),
+        ("#.3*x#*log(x#)", "", Convex),
+        ("-#*(x#^2 + sin(x#))", "", Concave),
+        ("x#^2 + x#*y# + y#^2", "", Convex),
+        ("x#^3", "x# > y#, y# > 0", Convex),
+    ] {
+        let [sum, conditions] = repeated(20_000, term, condition);
+        let check = Function::parse(&sum, &conditions).unwrap().check().unwrap();
+        assert_eq!(check.verdict, verdict, "{term}");
+    }
+}
+
+#[test]
+fn one_odd_term_among_repeats_is_found() {
+    let [sum, conditions] = repeated(200, "#.5*x#^3", "x# > 0");
+    for (term, condition) in [
+        ("2*y^3", ""),
+        ("2*y^3", "y > -1"),
+        ("2*y^3", "y < 0"),
+        ("-2*y^3", "y > 0"),
+        ("0 - 2*y^3", "y > 0"),
+        ("-99*x7^3", ""),
+        ("x1*x2", ""),
+    ] {
+        let function =
+            Function::parse(&format!("{sum} + {term}"), &format!("{conditions}, {condition}"))
+                .unwrap();
+        let check = function.check().unwrap();
+        assert_eq!(check.verdict, Neither, "{term}, {condition}");
+        for witness in [check.not_convex, check.not_concave].into_iter().flatten() {
+            let [a, b] =
+                witness.ends.each_ref().map(|end| function.variables().coordinates(end).unwrap());
+            for (found, told) in chord(&function, [&a, &b]).into_iter().zip(witness.values) {
+                assert!((found - told).abs() <= 1e-9 * told.abs(), "{term}: {found} and {told}");
+            }
+        }
+    }
+}
+
+#[test]
+fn entries_of_a_vector_repeat_as_variables_do() {
+    let x = Expr::vector("x", 20_000);
+    let term = |at| atoms::exp(x.entry(at, 0)) * (x.entry(at, 0).pow(2.0) + 2.0);
+    let check = Function::new((0..20_000).map(term).sum::<Expr>()).unwrap().check().unwrap();
+    assert_eq!(check.verdict, Convex);
+    assert_eq!(check.proof()[0].claim, "it is enough to check 20000*(exp(x[0])*(x[0]^2 + 2))");
 }
