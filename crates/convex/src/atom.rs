@@ -76,6 +76,42 @@ pub trait Epigraph {
 ///
 /// Proofs rest on [`rule`](Self::rule), so it must be true. Parameters, such as a norm's p, are constant arguments.
 /// An atom that is concave answers [`prox`](Self::prox) and [`conjugate`](Self::conjugate) for its negative.
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use rankwise_convex::graph::{Entries, Graph, Id};
+/// use rankwise_convex::{Argument, Atom, Curvature, Expr, Interval, Monotonicity, Parser, Rule, Shape, Verdict};
+///
+/// struct Quartic;
+///
+/// impl Atom for Quartic {
+///     fn name(&self) -> &str {
+///         "quartic"
+///     }
+///
+///     fn shape(&self, arguments: &[Expr]) -> Result<Shape, String> {
+///         match arguments {
+///             [x] => Ok(x.shape()),
+///             _ => Err("takes one argument".into()),
+///         }
+///     }
+///
+///     fn formula(&self, graph: &mut Graph, arguments: &[Entries]) -> Vec<Id> {
+///         arguments[0].ids.iter().map(|&x| graph.power(x, 4.into())).collect()
+///     }
+///
+///     fn rule(&self, _: &[Argument<'_>]) -> Rule {
+///         let monotonicity = vec![Monotonicity::Unknown];
+///         Rule { curvature: Curvature::Convex, monotonicity, range: Interval::NONNEGATIVE }
+///     }
+/// }
+///
+/// let mut parser = Parser::default();
+/// parser.atom(Arc::new(Quartic));
+/// assert_eq!(parser.function("quartic(x - y) + exp(x)", "")?.check()?.verdict, Verdict::Convex);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
 pub trait Atom: Send + Sync {
     /// Its name in text. No two atoms may share one.
     fn name(&self) -> &str;

@@ -2,36 +2,31 @@
 //!
 //! The loops are plain, because a verdict must not depend on a machine's vector instructions.
 
-use num_traits::{Signed, Zero};
+use num_traits::Zero;
 
 use super::algebra::Algebra;
-use super::algebra::rational::{Rational, cost, plus, times};
+use super::algebra::rational::{Rational, cost};
 use crate::Interval;
+<<<<<<< src/analysis/definite.rs
+use crate::jacobi::diagonalise;
+=======
+use crate::atoms::eliminate;
+
+/// So many products of machine words take one unit of a budget.
+const PRODUCTS_PER_UNIT: u64 = 8;
+>>>>>>> .now/src/analysis/definite.rs
 
 /// A symmetric matrix, by rows.
 pub type Square<T> = Vec<Vec<T>>;
 
 impl Algebra {
-    /// Exact LDLᵀ elimination, if the matrix is positive semidefinite. The matrix is the sum of rᵀr / pivot over the
-    /// rows r of the result, whose diagonal holds the pivots. The row of a zero pivot is zero.
-    pub fn eliminate(&mut self, mut rows: Square<Rational>) -> Option<Square<Rational>> {
-        for k in 0..rows.len() {
-            self.spend(2 * rows.len())?;
-            let (done, rest) = rows.split_at_mut(k + 1);
-            let row = &mut done[k];
-            row[..k].fill(Rational::zero());
-            let filled = Vec::from_iter((k + 1..row.len()).filter(|&j| !row[j].is_zero()));
-            if row[k].is_negative() || row[k].is_zero() && !filled.is_empty() {
-                return None;
-            }
-            for (place, &i) in filled.iter().enumerate() {
-                let factor = -times(&row[i], &row[k].recip());
-                for &j in &filled[place..] {
-                    let entry = &mut rest[i - k - 1][j];
-                    self.spend(cost(&factor) + cost(&row[j]) + cost(entry))?;
-                    *entry = plus(entry, &times(&factor, &row[j]));
-                }
-            }
+    /// The rows of [`eliminate`], in lowest terms.
+    pub fn eliminate(&mut self, matrix: Square<Rational>) -> Option<Square<Rational>> {
+        let spend = |products: u64| self.spend(products.div_ceil(PRODUCTS_PER_UNIT) as usize);
+        let mut rows = eliminate(matrix.len(), |i, j| matrix[i][j].clone(), spend)?;
+        for entry in rows.iter_mut().flatten().filter(|entry| !entry.is_zero()) {
+            self.spend(cost(entry))?;
+            *entry = entry.reduced();
         }
         Some(rows)
     }
@@ -113,28 +108,12 @@ fn has_cholesky_factor(mut lower: Square<f64>, shift: f64) -> bool {
     })
 }
 
-/// Nearly the nearest matrix with no eigenvalue below `least`, by Jacobi's rotations.
-pub fn raise_eigenvalues(mut matrix: Square<f64>, least: f64) -> Square<f64> {
-    const SWEEPS: usize = 6;
-    let size = matrix.len();
-    let unit = |i| Vec::from_iter((0..size).map(|j| f64::from(u8::from(i == j))));
-    let mut vectors = Square::from_iter((0..size).map(unit));
-    let pairs = (0..size).flat_map(|j| (0..j).map(move |i| (i, j)));
-    for (i, j) in (0..SWEEPS).flat_map(|_| pairs.clone()) {
-        if matrix[i][j].abs() <= 1e-12 * (matrix[i][i].abs() + matrix[j][j].abs()) {
-            continue;
-        }
-        let angle = 0.5 * libm::atan(2.0 * matrix[i][j] / (matrix[j][j] - matrix[i][i]));
-        let (sine, cosine) = libm::sincos(angle);
-        let turn = |a: f64, b: f64| (cosine * a - sine * b, sine * a + cosine * b);
-        for rows in [&mut matrix, &mut vectors] {
-            let (upper, lower) = rows.split_at_mut(j);
-            upper[i].iter_mut().zip(&mut lower[0]).for_each(|(a, b)| (*a, *b) = turn(*a, *b));
-        }
-        matrix.iter_mut().for_each(|row| (row[i], row[j]) = turn(row[i], row[j]));
-    }
+/// The nearest matrix with no eigenvalue below `least`.
+pub fn raise_eigenvalues(matrix: Square<f64>, least: f64) -> Square<f64> {
+    let (size, (values, vectors)) = (matrix.len(), diagonalise(matrix.concat()));
     let entry = |i: usize, j: usize| {
-        (0..size).map(|k| matrix[k][k].max(least) * vectors[k][i] * vectors[k][j]).sum()
+        let pairs = values.iter().zip(vectors.chunks(size));
+        pairs.map(|(value, vector)| value.max(least) * vector[i] * vector[j]).sum()
     };
     (0..size).map(|i| (0..size).map(|j| entry(i, j)).collect()).collect()
 }

@@ -71,8 +71,7 @@ impl Atom for Huber {
             let (x, scale) = (all[0], all.get(2).map(|t| t.then(Positive)));
             let limit = scale.map_or(all[1], |t| all[1] * t);
             let clipped = (-(-x).max(-limit)).max(-limit);
-            let loss = clipped * (x * 2.0 - clipped);
-            scale.map_or(loss, |t| loss / t)
+            scale.map_or(clipped, |t| clipped / t) * (x * 2.0 - clipped)
         })
     }
 

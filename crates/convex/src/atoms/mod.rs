@@ -70,6 +70,7 @@ mod special;
 mod term;
 mod trigonometric;
 
+pub(crate) use definite::eliminate;
 pub use derived::*;
 pub use elementary::*;
 pub use extremes::*;
@@ -80,6 +81,7 @@ pub use norms::*;
 pub use power::*;
 pub use quadratic::*;
 pub use registry::{named, names};
+pub(crate) use roots::{float_of_rank, rank_of_float, root};
 pub use sets::Set;
 pub use sorted::*;
 pub use special::*;

@@ -36,7 +36,7 @@ pub fn norm1(x: impl Into<Expr>) -> Expr {
     NORM1.of(vec![x.into()])
 }
 
-/// The root of the sum of the entries' squares, which overflow above 10¹⁵⁴.
+/// The root of the sum of the entries' squares.
 pub fn norm2(x: impl Into<Expr>) -> Expr {
     NORM2.of(vec![x.into()])
 }

@@ -3,15 +3,23 @@
 /// Where a function turns from negative to positive between `low` and `high`, or the end nearer to that.
 ///
 /// It halves the number of floats that are left, so it takes at most 64 steps at any scale.
-pub(super) fn root(low: f64, high: f64, function: impl Fn(f64) -> f64) -> f64 {
-    let rank = |x: f64| x.abs().to_bits().cast_signed() * if x < 0.0 { -1 } else { 1 };
-    let float = |rank: i64| f64::from_bits(rank.unsigned_abs()).copysign(rank as f64);
-    let (mut low, mut high) = (rank(low), rank(high));
+pub(crate) fn root(low: f64, high: f64, function: impl Fn(f64) -> f64) -> f64 {
+    let (mut low, mut high) = (rank_of_float(low), rank_of_float(high));
     while low < high {
         let middle = low.midpoint(high).min(high - 1);
-        if function(float(middle)) < 0.0 { low = middle + 1 } else { high = middle }
+        if function(float_of_rank(middle)) < 0.0 { low = middle + 1 } else { high = middle }
     }
-    float(low)
+    float_of_rank(low)
+}
+
+/// How many floats a number is above zero.
+pub(crate) fn rank_of_float(x: f64) -> i64 {
+    x.abs().to_bits().cast_signed() * if x < 0.0 { -1 } else { 1 }
+}
+
+/// The inverse of [`rank_of_float`].
+pub(crate) fn float_of_rank(rank: i64) -> f64 {
+    f64::from_bits(rank.unsigned_abs()).copysign(rank as f64)
 }
 
 /// Wright's omega function: the w with w + ln w = z.

@@ -10,6 +10,17 @@ use crate::{Array, Constraint, Expr, Function, Kind, Point, Shape, atoms};
 
 impl Function {
     /// The sum of some functions times their weights, where all are defined.
+    ///
+    /// ```
+    /// use rankwise_convex::{Function, Parser};
+    ///
+    /// let (f, g) = (Function::parse("x^2", "")?, Function::parse("abs(x)", "")?);
+    /// let at = Parser::default().point("x = 3")?;
+    /// assert_eq!(Function::weighted_sum([(2.0, &f), (1.0, &g)])?.value(&at)?, 21.0);
+    /// assert_eq!(Function::maximum([&f, &g])?.value(&at)?, 9.0);
+    /// assert_eq!(f.compose("x", &f)?.value(&at)?, 81.0);
+    /// # Ok::<(), rankwise_core::Error>(())
+    /// ```
     pub fn weighted_sum<'a>(terms: impl IntoIterator<Item = (f64, &'a Self)>) -> Result<Self> {
         let terms = Vec::from_iter(terms);
         let sum: Expr = terms.iter().map(|(weight, term)| *weight * term.expr()).sum();
@@ -63,6 +74,15 @@ impl Function {
     }
 
     /// Its perspective t·f(x/t), for a new scalar t > 0 that has this `name`.
+    ///
+    /// ```
+    /// use rankwise_convex::{Function, Parser, Verdict};
+    ///
+    /// let perspective = Function::parse("x^2", "")?.perspective("t")?;
+    /// assert_eq!(perspective.check()?.verdict, Verdict::Convex);
+    /// assert_eq!(perspective.value(&Parser::default().point("x = 4, t = 2")?)?, 8.0);
+    /// # Ok::<(), rankwise_core::Error>(())
+    /// ```
     pub fn perspective(&self, name: &str) -> Result<Self> {
         if self.variables().get(name).is_ok() {
             return Err(Error::Data(format!("{name} is already a variable of {:?}", self.expr())));

@@ -18,6 +18,14 @@ impl Function {
     /// The terms with y must make up a quadratic ½yᵀCy + yᵀ(Bx + b), and no condition may have y. The result is the
     /// function at y = −C⁺(Bx + b), so the Hessian of a quadratic becomes its Schur complement. That substitution is
     /// affine, and keeps a convex function convex however it is rounded.
+    ///
+    /// ```
+    /// use rankwise_convex::{Function, Parser};
+    ///
+    /// let least = Function::parse("(x - y)^2 + y^2", "")?.minimize_over(&["y"])?;
+    /// assert!((least.value(&Parser::default().point("x = 2")?)? - 2.0).abs() < 1e-12);
+    /// # Ok::<(), rankwise_core::Error>(())
+    /// ```
     pub fn minimize_over(&self, names: &[&str]) -> Result<Self> {
         names.iter().try_for_each(|name| self.require_free(name, "a partial minimum"))?;
         names.iter().try_for_each(|name| self.variables().get(name).map(drop))?;

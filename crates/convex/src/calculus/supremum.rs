@@ -17,6 +17,16 @@ impl Function {
     ///
     /// A finite set takes any function. A hull, the simplex or a box of at most 10 entries takes one that is convex or
     /// is affine in the variable. Any other set takes one that is affine in it.
+    ///
+    /// ```
+    /// use rankwise_convex::atoms::Set;
+    /// use rankwise_convex::{Function, Parser};
+    ///
+    /// let prices = Set::Box { low: 1.0.into(), high: 2.0.into() };
+    /// let worst = Function::parse("p*x", "")?.supremum("p", &prices)?;
+    /// assert_eq!(worst.value(&Parser::default().point("x = -3")?)?, -3.0);
+    /// # Ok::<(), rankwise_core::Error>(())
+    /// ```
     pub fn supremum(&self, name: &str, set: &Set) -> Result<Self> {
         let variable = self.variables().get(name)?;
         self.require_free(name, "a supremum")?;

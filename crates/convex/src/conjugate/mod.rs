@@ -1,8 +1,10 @@
 //! Conjugates: f*(y) = sup (y·x − f(x)).
 
+mod combination;
 mod dual;
 mod outer;
 mod sampled;
+mod simplify;
 mod squares;
 mod terms;
 
@@ -42,6 +44,7 @@ impl Function {
             )));
         }
         let formula = terms::Sum::of(self).and_then(|sum| dual::formula(&sum, self.variables()));
+        let formula = formula.map(|it| simplify::simplified(&it).unwrap_or(it));
         Ok(Conjugate { primal: self.clone(), formula })
     }
 }
@@ -52,14 +55,29 @@ impl Conjugate {
         self.formula.as_ref()
     }
 
+    /// Its closed form and the conditions of that, if it has any, as a textbook prints them. 0·log(0) is zero there.
+    pub(crate) fn text(&self) -> Option<(String, Option<String>)> {
+        let formula = self.formula()?;
+        let domain = Some(formula.constraints()).filter(|all| !all.is_empty());
+        Some((simplify::formula_text(formula.expr()), domain.map(simplify::domain_text)))
+    }
+
     /// Its value, which may be +∞. Without a closed form, that takes a minimisation.
+    ///
+    /// A value that is finite but too large for floating point is an error, and so is one that the search cannot tell.
     pub fn value(&self, point: &Point) -> Result<f64> {
         let Self { primal, formula } = self;
         primal.variables().coordinates(point)?;
         if let Some(formula) = formula {
             let mut own = point.clone();
             own.retain(|name, _| formula.variables().get(name).is_ok());
-            return Ok(formula.value(&own)? + 0.0);
+            let (mut compiled, at) = (formula.compile()?, formula.variables().coordinates(&own)?);
+            return match compiled.overflows(&at) {
+                true => Err(Error::Numerical(
+                    "the conjugate is finite there, but its formula overflows: floating point ends near 1.8e308".into(),
+                )),
+                false => Ok(compiled.value(&at) + 0.0),
+            };
         }
         let variables = primal.variables().list().iter();
         let tilted = variables.fold(primal.expr().clone(), |tilted, variable| {

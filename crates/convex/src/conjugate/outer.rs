@@ -25,6 +25,10 @@ pub(super) enum Outer {
     Perspective(Arc<dyn Atom>),
     /// A norm to a power above one.
     NormPower(Applied, f64),
+    /// The square of a hinge, or another power of it above one.
+    HingePower(f64),
+    /// s·√(c + s·‖x‖²) for this sign s and constant c: a hyperbola, or the lower half of a circle.
+    Conic(f64, f64),
     /// Zero while a norm is at most a radius.
     Ball(Applied, f64),
 }
@@ -48,6 +52,19 @@ impl Outer {
             Self::NormPower(norm, p) => {
                 let power = scaled(p.recip(), norm.dual_norm(dual)?).pow(p / (p - 1.0));
                 Some((scaled(p - 1.0, power), Vec::new()))
+            }
+            Self::HingePower(p) => {
+                let power = scaled(p.recip(), dual.clone()).pow(p / (p - 1.0));
+                Some((scaled(p - 1.0, atoms::sum(power)), vec![dual.at_least(0.0)]))
+            }
+            Self::Conic(sign, constant) => {
+                let root = atoms::sqrt(1.0 - scaled(*sign, atoms::sum_squares(dual)));
+                let domain = match dual.shape() {
+                    _ if *sign < 0.0 => Vec::new(),
+                    Shape::SCALAR => vec![dual.at_least(-1.0), dual.at_most(1.0)],
+                    _ => vec![atoms::norm2(dual).at_most(1.0)],
+                };
+                Some((scaled(-sign * constant.sqrt(), root), domain))
             }
             Self::Ball(norm, radius) => Some((scaled(*radius, norm.dual_norm(dual)?), Vec::new())),
         }
@@ -73,7 +90,7 @@ fn support(dual: &Expr, Interval { low, high }: Interval) -> Formula {
 impl Applied {
     /// Beyond the slope at an end of the range, the supremum is at that end, so the conjugate goes on straight.
     fn bounded_conjugate(&self, dual: &Expr, sign: f64, range: Interval) -> Option<Formula> {
-        let (mut clipped, mut tails) = (dual.clone(), Vec::new());
+        let (mut clipped, mut tails, mut open) = (dual.clone(), Vec::new(), Vec::new());
         for (end, outwards) in [(range.low, -1.0), (range.high, 1.0)] {
             if !end.is_finite() {
                 continue;
@@ -91,9 +108,20 @@ impl Applied {
                 false => (atoms::maximum(clipped, slope), atoms::neg(beyond)),
             };
             clipped = inner;
+            open.push(outwards * f64::MAX);
             tails.extend((end != 0.0).then(|| scaled(outwards * end, atoms::sum(tail))));
         }
-        let (value, domain) = self.atom.conjugate(&clipped, &self.parameters)?;
+        let (value, mut domain) = self.atom.conjugate(&clipped, &self.parameters)?;
+        if !open.is_empty() {
+            // The conditions bound each entry, and those on a side where it goes on straight fall away.
+            let conditions = |dual: &Expr| Some(self.atom.conjugate(dual, &self.parameters)?.1);
+            let stays = |condition: &Constraint| {
+                let test = Function::on(0.0, [condition.clone()]).and_then(|it| it.compile());
+                test.is_ok_and(|mut it| open.iter().all(|&far| it.contains(&[far])))
+            };
+            let pairs = conditions(dual)?.into_iter().zip(conditions(&Expr::scalar("x"))?);
+            domain = pairs.filter(|pair| stays(&pair.1)).map(|pair| pair.0).collect();
+        }
         Some((tails.into_iter().fold(value, |sum, tail| sum + tail), domain))
     }
 

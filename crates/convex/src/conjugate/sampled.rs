@@ -6,6 +6,12 @@ use rankwise_core::{Error, Result};
 ///
 /// The `points` rise, and a value of +∞ leaves its sample out. The samples need not be convex. It takes linear time if
 /// the slopes rise too, and a binary search for each that does not.
+///
+/// ```
+/// let (points, values) = ([-1.0, 0.0, 1.0], [1.0, 0.0, 1.0]);
+/// assert_eq!(rankwise_convex::legendre(&points, &values, &[0.5, 3.0])?, [0.0, 2.0]);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
 pub fn legendre(points: &[f64], values: &[f64], slopes: &[f64]) -> Result<Vec<f64>> {
     if let Some(slope) = slopes.iter().find(|slope| !slope.is_finite()) {
         return Err(Error::parameter("a slope", slope, "finite"));
@@ -26,6 +32,12 @@ pub fn legendre(points: &[f64], values: &[f64], slopes: &[f64]) -> Result<Vec<f6
 /// The greatest convex function that is nowhere above the samples, at each of their `points`, in linear time.
 ///
 /// The points rise, and a value of +∞ leaves its sample out. The envelope is +∞ outside the span of the others.
+///
+/// ```
+/// let (points, values) = ([0.0, 1.0, 2.0], [0.0, 5.0, 2.0]);
+/// assert_eq!(rankwise_convex::envelope(&points, &values)?, [0.0, 1.0, 2.0]);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
 pub fn envelope(points: &[f64], values: &[f64]) -> Result<Vec<f64>> {
     let hull = lower_hull(points, values)?;
     let mut next = 0;

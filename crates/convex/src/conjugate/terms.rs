@@ -1,5 +1,7 @@
 //! Takes a function apart into Σ weight · outer(Mx + b), plus an affine function.
 
+use num_traits::ToPrimitive;
+
 use super::outer::{Applied, Outer};
 use super::squares::Squares;
 use crate::function::{Form, Forms};
@@ -130,6 +132,12 @@ impl Splitter<'_> {
             Kind::Product([a, b]) if a.is_constant() => self.collect(b, weight * number(a)?),
             Kind::Product([a, b]) if b.is_constant() => self.collect(a, weight * number(b)?),
             Kind::Quotient([a, b]) if b.is_constant() => self.collect(a, weight / number(b)?),
+            Kind::Quotient([a, b])
+                if a.is_constant()
+                    && let Some((base, p)) = as_power(b).filter(|it| it.1 > 0.into()) =>
+            {
+                self.collect(&base.pow(-p.to_f64()?), weight * number(a)?)
+            }
             Kind::Apply(atom, terms) if atom.name() == "sum" => {
                 terms.iter().try_for_each(|term| self.collect(term, weight))
             }
@@ -138,7 +146,12 @@ impl Splitter<'_> {
                     && let Some((norm, argument)) = applied(base)
                 {
                     let p = *p.numer() as f64 / *p.denom() as f64;
-                    return self.push(weight, Outer::NormPower(norm, p), &argument);
+                    let is_hinge = norm.atom.name() == "pos";
+                    let outer =
+                        if is_hinge { Outer::HingePower(p) } else { Outer::NormPower(norm, p) };
+                    return self.push(weight, outer, &argument);
+                } else if let Some((sign, constant, argument)) = conic(expr) {
+                    return self.push(sign * weight, Outer::Conic(sign, constant), argument);
                 }
                 match respelled(expr, |part| self.range(part).unwrap_or(Interval::ALL)) {
                     Some(other) => self.collect(&other, weight),
@@ -230,6 +243,23 @@ fn between([a, b]: [f64; 2]) -> Interval {
 
 fn number(expr: &Expr) -> Option<f64> {
     if let &[number] = expr.constant_value()?.values() { Some(number) } else { None }
+}
+
+/// The sign s, the constant c > 0 and the x of a scalar √(c + s·‖x‖²).
+fn conic(expr: &Expr) -> Option<(f64, f64, &Expr)> {
+    let (radicand, _) =
+        as_power(expr).filter(|it| it.1 == (1, 2).into() && expr.shape().size() == 1)?;
+    let (Kind::Sum(_), [a, b]) = (radicand.kind(), radicand.operands()) else { return None };
+    let (constant, varying) = if a.is_constant() { (a, b) } else { (b, a) };
+    let (sign, square) = match varying.kind() {
+        Kind::Negation([square]) => (-1.0, square),
+        _ => (1.0, varying),
+    };
+    let argument = match square.kind() {
+        Kind::Apply(atom, all) if atom.name() == "sum_squares" && all.len() == 1 => &all[0],
+        _ => as_power(square).filter(|it| it.1 == 2.into())?.0,
+    };
+    Some((sign, number(constant).filter(|&it| it > 0.0)?, argument))
 }
 
 /// An atom whose arguments are constant but for the first, and that argument.

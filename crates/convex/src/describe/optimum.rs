@@ -4,7 +4,7 @@ use rankwise_core::summary::{Column, Table, Value};
 use rankwise_core::{Result, Summary};
 
 use super::{heading, plot, point_text, point_value};
-use crate::{Array, Conjugate, Constraint, Function, Minimum, Point};
+use crate::{Array, Conjugate, Function, Minimum, Point};
 
 impl Minimum {
     /// The least value of this function, and where it is.
@@ -49,14 +49,12 @@ impl Conjugate {
         let title = format!("Conjugate of {}", heading(function));
         let mut summary = Summary { title, ..Summary::default() };
         let formula = self.formula();
-        let domain = formula.map(Function::constraints).filter(|all| !all.is_empty());
-        let domain =
-            domain.map(|all| Vec::from_iter(all.iter().map(Constraint::to_string)).join(", "));
+        let (text, domain) = self.text().unzip();
         let value = at.map(|point| self.value(point)).transpose()?;
         let value_label = at.map_or_else(String::new, |at| format!("Value at {}", point_text(at)));
         let figures: [(_, _, Value); 3] = [
-            ("formula", "Formula", formula.map(|it| it.expr().to_string()).into()),
-            ("domain", "Where", domain.into()),
+            ("formula", "Formula", text.into()),
+            ("domain", "Where", domain.flatten().into()),
             ("value", &value_label, value.map(|value| value + 0.0).into()),
         ];
         for (key, label, value) in figures {

@@ -32,6 +32,14 @@ impl Expr {
                 "the exponent {exponent:?} has too many digits to work with"
             ));
         }
+        if self.is_constant()
+            && !exponent.is_constant()
+            && self.constant_value().is_some_and(|base| base.values().iter().any(|&x| x <= 0.0))
+        {
+            return Self::invalid(&format!(
+                "a power whose exponent varies means exp(exponent*log(base)), so its base must be positive, and {self:?} is not"
+            ));
+        }
         Self::entrywise(Kind::Power, self.clone(), exponent)
     }
 

@@ -23,8 +23,8 @@ pub struct Compiled {
     nodes: Vec<Id>,
     /// Whether each of them depends on a coordinate.
     varies: Vec<bool>,
-    /// The nodes by which it divides.
-    divisors: Vec<Id>,
+    /// The nodes by which it divides, each with the node of the result.
+    divisors: Vec<[Id; 2]>,
     /// The nodes of which it takes a root, whose slope is infinite at zero.
     radicands: Vec<Id>,
     first: Option<Slopes>,
@@ -53,13 +53,13 @@ impl Function {
         let (slacks, graph) = (slacks.collect::<Result<_>>()?, lowered.graph);
         let nodes = Vec::from_iter(graph.ids());
         let (mut varies, mut divisors, mut radicands) = (Vec::new(), Vec::new(), Vec::new());
-        for op in nodes.iter().map(|&id| graph.op(id)) {
+        for (id, op) in nodes.iter().map(|&id| (id, graph.op(id))) {
             varies.push(
                 matches!(op, Op::Coordinate(_)) || op.operands().any(|id| varies[id.index()]),
             );
             match *op {
-                Op::Quotient(_, divisor) => divisors.push(divisor),
-                Op::Power(base, p) if *p.numer() < 0 => divisors.push(base),
+                Op::Quotient(_, divisor) => divisors.push([divisor, id]),
+                Op::Power(base, p) if *p.numer() < 0 => divisors.push([base, id]),
                 Op::Power(base, p) if (1..*p.denom()).contains(p.numer()) => radicands.push(base),
                 _ => {}
             }
@@ -90,7 +90,7 @@ impl Compiled {
         self.point.copy_from_slice(point);
         self.graph.evaluate(&self.nodes, point, &mut self.values);
         let is_inside = !self.values[..self.nodes.len()].iter().any(|value| value.is_nan())
-            && self.divisors.iter().all(|&id| self.of(id) != 0.0)
+            && !self.divides_by_zero()
             && self.meets_constraints();
         *self.is_inside.insert(is_inside)
     }
@@ -100,9 +100,19 @@ impl Compiled {
         if self.contains(point) { self.of(self.root) } else { f64::INFINITY }
     }
 
+    /// Whether its value is lost to overflow at a point that meets its constraints.
+    pub(crate) fn overflows(&mut self, point: &[f64]) -> bool {
+        !self.value(point).is_finite()
+            && self.values[..self.nodes.len()].iter().any(|value| value.is_infinite())
+            && !self.divides_by_zero()
+            && self.meets_constraints()
+    }
+
     /// The derivative by each coordinate, or a subgradient at a kink, if the point is in the domain and all are finite.
     pub fn gradient(&mut self, point: &[f64]) -> Option<Vec<f64>> {
-        if !self.value(point).is_finite() || self.is_steep() {
+        // A norm's value survives the overflow of its powers, but its slope may not.
+        let is_lost = |it: &Self| it.radicands.iter().any(|&id| it.of(id).is_infinite());
+        if !self.value(point).is_finite() || is_lost(self) || self.is_steep() {
             return None;
         }
         self.prepare_gradient()?;
@@ -127,6 +137,11 @@ impl Compiled {
 
     fn of(&self, id: Id) -> f64 {
         self.values[id.index()]
+    }
+
+    /// A divisor that only underflows can leave a finite result, as in a norm of negative order.
+    fn divides_by_zero(&self) -> bool {
+        self.divisors.iter().any(|&[by, result]| self.of(by) == 0.0 && !self.of(result).is_finite())
     }
 
     fn prepare_gradient(&mut self) -> Option<()> {

@@ -42,6 +42,14 @@ impl Function {
     }
 
     /// The x that minimises `step` · f(x) + ½‖x − `point`‖². See [`Proximal`](super::Proximal) for the f that have one.
+    ///
+    /// ```
+    /// use rankwise_convex::{Function, Parser};
+    ///
+    /// let shrunk = Function::parse("abs(x)", "")?.prox(&Parser::default().point("x = 3")?, 0.5)?;
+    /// assert_eq!(shrunk["x"].values(), [2.5]);
+    /// # Ok::<(), rankwise_core::Error>(())
+    /// ```
     pub fn prox(&self, point: &Point, step: f64) -> Result<Point> {
         let mut at = self.variables.coordinates(point)?;
         self.proximal()?.apply(&mut at, step)?;

@@ -21,7 +21,21 @@ impl Graph {
                     terms.iter().map(|&(weight, id)| times(weight, of(id))).sum()
                 }
                 Op::Product(a, b) => times(of(a), of(b)),
+                Op::Quotient(a, b)
+                    if !of(a).is_normal()
+                        && of(b) > 0.0
+                        && let Some([scale, p, sum]) = self.rescaled(a, values) =>
+                {
+                    libm::pow(scale / libm::pow(of(b), p.recip()), p) * sum
+                }
                 Op::Quotient(a, b) => of(a) / of(b),
+                Op::Power(base, q)
+                    if !of(base).is_normal()
+                        && let Some([scale, p, sum]) = self.rescaled(base, values) =>
+                {
+                    let q = q.to_f64().unwrap_or(f64::NAN);
+                    libm::pow(scale, p * q) * libm::pow(sum, q)
+                }
                 Op::Power(base, exponent) => match (*exponent.numer(), *exponent.denom()) {
                     _ if of(base).is_nan() => f64::NAN,
                     (2, 1) => of(base) * of(base),
@@ -47,6 +61,29 @@ impl Graph {
                 },
             };
         }
+    }
+
+    /// For a sum of like powers that leave the range of floating point, as in a norm: the size of the base that
+    /// dominates, the exponent, and the sum in units of that power.
+    #[cold]
+    fn rescaled(&self, sum: Id, values: &[f64]) -> Option<[f64; 3]> {
+        let alone = [(1.0, sum)];
+        let terms = if let Op::Linear(terms) = self.op(sum) { &terms[..] } else { &alone };
+        let power = |id: Id| match *self.op(id) {
+            Op::Power(base, p) => Some((values[base.index()], p.to_f64()?)),
+            _ => None,
+        };
+        let p = terms.iter().find_map(|term| power(term.1))?.1;
+        let base = |id: Id| power(id).filter(|it| it.1 == p).map(|it| it.0);
+        let sizes = terms.iter().filter_map(|term| base(term.1)).map(f64::abs);
+        let scale = sizes.reduce(if p < 0.0 { f64::min } else { f64::max })?;
+        let unit = libm::pow(scale, p);
+        let shares = terms.iter().map(|&(weight, id)| match base(id) {
+            Some(base) => weight * libm::pow(base / scale, p),
+            None => times(weight * values[id.index()], unit.recip()),
+        });
+        let is_lost = scale.is_normal() && !unit.is_normal();
+        is_lost.then(|| [scale, p, shares.sum()]).filter(|it| it[2].is_finite())
     }
 
     /// The same over a `region`: each interval holds the node's values at the points where it is defined. Tells

@@ -10,7 +10,7 @@ use crate::number::exponent;
 use crate::quasi::{Reasoner, conclude, signed};
 use crate::refute::Inequality::{self, Concave, Convex, LogConcave, LogConvex};
 use crate::rules::Prover;
-use crate::{Expr, Function, Kind, Step, atoms};
+use crate::{Constraint, Expr, Function, Kind, Relation, Step, atoms};
 
 /// The atoms whose derivatives are log-concave, with their limits at −∞ and +∞.
 const INTEGRALS: [(&str, [f64; 2]); 5] = [
@@ -30,6 +30,7 @@ impl Reasoner<'_> {
         self.sign(expr).filter(|&sign| sign > 0.0)?;
         let (steps, reason) = self
             .by_operation(expr, goal)
+            .or_else(|| (goal == LogConcave).then(|| self.as_determinant(expr))?)
             .or_else(|| self.by_factors(expr, goal))
             .or_else(|| (goal == LogConcave).then(|| self.as_concave(expr))?)
             .or_else(|| self.by_taking_logarithm(expr, goal))?;
@@ -68,6 +69,26 @@ impl Reasoner<'_> {
         };
         let steps = self.prove_all(expr.operands().iter().map(|part| (part.clone(), needed)))?;
         Some((steps, reason.into()))
+    }
+
+    /// The determinant of a semidefinite matrix, alone or over the trace of that.
+    fn as_determinant(&mut self, expr: &Expr) -> Option<Grounds> {
+        let (matrix, reason) = match expr.kind() {
+            Kind::Quotient([top, bottom]) => (
+                operand_of(top, "det").filter(|&it| Some(it) == operand_of(bottom, "trace"))?,
+                "its reciprocal is a sum of reciprocals of products of eigenvalues, which is symmetric and log-convex in them",
+            ),
+            _ => (operand_of(expr, "det")?, "it is a power of det_rootn, which is concave"),
+        };
+        let root = atoms::det_rootn(matrix);
+        let semidefinite = Constraint::new(matrix, Relation::Semidefinite, 0.0);
+        (root.check().is_ok() && self.prover.sharing(8, |it| it.implies(&semidefinite)))
+            .then_some(())?;
+        let claims = match expr.kind() {
+            Kind::Quotient(_) => vec![(matrix.clone(), Convex), (matrix.clone(), Concave)],
+            _ => vec![(root, Concave)],
+        };
+        Some((self.prove_all(claims)?, reason.into()))
     }
 
     fn by_factors(&mut self, expr: &Expr, goal: Inequality) -> Option<Grounds> {
@@ -161,6 +182,14 @@ impl Reasoner<'_> {
             Some(if weight.abs() == 1.0 { signed(weight, &log) } else { weight * log })
         };
         self.factors(expr)?.into_iter().map(term).sum()
+    }
+}
+
+/// The argument of the atom of this name.
+fn operand_of<'a>(expr: &'a Expr, name: &str) -> Option<&'a Expr> {
+    match expr.kind() {
+        Kind::Apply(atom, all) if atom.name() == name => all.first(),
+        _ => None,
     }
 }
 

@@ -24,7 +24,7 @@ use rankwise_core::{Error, Fit, Report, Result, Status};
 use crate::domain::Domain;
 use crate::{Function, Point, Verdict};
 use lift::Lifted;
-pub(crate) use outcome::Outcome;
+pub(crate) use outcome::{Found, Outcome};
 use problem::Problem;
 
 /// Up to so many coordinates Newton's method goes before Clarabel, as it is more precise and sees a missing minimum.

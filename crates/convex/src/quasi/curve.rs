@@ -1,5 +1,7 @@
 //! Functions of one inner expression that are monotone or turn only once.
 
+use super::levels::Form;
+use super::map::Law;
 use super::reasoner::{ATTEMPT_COST, Reasoner, conclude};
 use super::rules::direction;
 use super::valley::{EVALUATIONS, lowest};
@@ -15,6 +17,15 @@ struct Curve {
     graph: Graph,
     /// The last one is the function.
     nodes: Vec<Id>,
+}
+
+/// How a curve runs before and after a point, and why.
+struct Course {
+    turn: f64,
+    /// 1 for rising and −1 for falling.
+    directions: [f64; 2],
+    steps: Vec<Step>,
+    reason: String,
 }
 
 impl Reasoner<'_> {
@@ -36,11 +47,16 @@ impl Reasoner<'_> {
             if let Some((moves, steps)) =
                 self.prover.budget.lend(4, |budget| curve.trend(range, budget))
             {
-                return Some([steps, self.through(expr, goal, inner, moves)?].concat());
+                return Some([steps, self.through(expr, goal, inner, moves, Law::Part)?].concat());
             }
             let [Some(one), Some(other)] = premises else { return None };
-            let (steps, mut reason) =
+            let Course { steps, mut reason, turn, directions: [before, after] } =
                 self.prover.budget.lend(2, |budget| curve.turns_once(range, goal, budget))?;
+            let form = match before == after {
+                true => Form::Through(inner.clone(), goal.times(before), Law::Part),
+                false => Form::Turning(inner.clone(), turn),
+            };
+            self.record(expr, goal, form);
             if *inner == curve.variable {
                 return Some(conclude(steps, expr, goal, reason));
             }
@@ -90,12 +106,7 @@ impl Curve {
     }
 
     /// Why it falls and then rises, or the reverse. Around a turn that is no round number, its curvature shows that.
-    fn turns_once(
-        &self,
-        range: Interval,
-        goal: Inequality,
-        budget: &mut Budget,
-    ) -> Option<(Vec<Step>, String)> {
+    fn turns_once(&self, range: Interval, goal: Inequality, budget: &mut Budget) -> Option<Course> {
         let turn = self.turn(range, goal.sign(), budget)?;
         let size = turn.abs().min(turn - range.low).min(range.high - turn);
         let inner = [1.0, -1.0, range.low.midpoint(range.high), range.low + 1.0, range.high - 1.0];
@@ -126,12 +137,11 @@ impl Curve {
                         ..it
                     })
                 });
+                let directions = [before, after];
                 let [before, after] =
-                    [before, after].map(|moves| if moves > 0.0 { "rises" } else { "falls" });
-                Some((
-                    steps.collect(),
-                    format!("it {before} up to {a}{between} and {after} from there on"),
-                ))
+                    directions.map(|moves| if moves > 0.0 { "rises" } else { "falls" });
+                let reason = format!("it {before} up to {a}{between} and {after} from there on");
+                Some(Course { turn: turn.clamp(a, b), directions, steps: steps.collect(), reason })
             })
     }
 

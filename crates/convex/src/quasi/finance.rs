@@ -14,6 +14,14 @@ pub(super) const RATE_OF_RETURN: &str = "internal_rate_of_return";
 const STEPS: usize = 100_000;
 
 /// Σ xₖ / (1 + r)ᵏ: what the payments x₀, x₁, …, one in each period, are worth now at the interest rate r.
+///
+/// ```
+/// use rankwise_convex::{Expr, Function, Parser, present_value};
+///
+/// let worth = Function::new(present_value(vec![-100.0, 0.0, 121.0], Expr::scalar("r")))?;
+/// assert!(worth.value(&Parser::default().point("r = 0.1")?)?.abs() < 1e-12);
+/// # Ok::<(), rankwise_core::Error>(())
+/// ```
 pub fn present_value(flows: impl Into<Expr>, rate: impl Into<Expr>) -> Expr {
     let flows = Expr::stack([flows]);
     let periods = Vec::from_iter((0..flows.shape().size()).map(|k| -(k as f64)));

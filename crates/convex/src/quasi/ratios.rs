@@ -3,8 +3,9 @@
 use num_rational::Rational64;
 use num_traits::{CheckedAdd, CheckedDiv, Signed, ToPrimitive};
 
-use super::bisection::Form;
 use super::distances::squared;
+use super::levels::Form;
+use super::map::Law;
 use super::reasoner::{Reasoner, conclude, signed};
 use crate::number::exponent;
 use crate::refute::Inequality::{self, Convex, LogConvex};
@@ -23,7 +24,7 @@ impl Reasoner<'_> {
     pub(super) fn as_ratio(&mut self, expr: &Expr, goal: Inequality) -> Option<Vec<Step>> {
         let (top, bottom) = fraction(expr, DEPTH)?;
         if let [Some(top), Some(bottom)] = [&top, &bottom].map(square)
-            && let Some(steps) = self.through(expr, goal, &(top / bottom), 1.0)
+            && let Some(steps) = self.through(expr, goal, &(top / bottom), 1.0, Law::Power(0.5))
         {
             return Some(steps);
         }
@@ -69,7 +70,13 @@ impl Reasoner<'_> {
     pub(super) fn as_product(&mut self, expr: &Expr, goal: Inequality) -> Option<Vec<Step>> {
         let (sign, factors) = (self.sign(expr)?, self.factors(expr)?);
         if let [(only, power)] = &factors[..]
-            && let Some(steps) = self.through(expr, goal, only, sign * power.signum().to_f64()?)
+            && let Some(steps) = self.through(
+                expr,
+                goal,
+                only,
+                sign * power.signum().to_f64()?,
+                Law::Power(power.to_f64()?),
+            )
         {
             return Some(steps);
         }
@@ -81,7 +88,7 @@ impl Reasoner<'_> {
         if let Some(log) = self.logarithm(&size) {
             let needed = goal.times(sign);
             self.record(&log, needed, Form::Curved);
-            self.record(expr, goal, Form::Through(log, needed));
+            self.record(expr, goal, Form::Through(log, needed, Law::Exponential));
         }
         Some(conclude(steps, expr, goal, format!("{size:?} is {logarithmic}")))
     }
@@ -110,7 +117,7 @@ impl Reasoner<'_> {
             );
             let ratio = &top / &bottom;
             self.record(&ratio, needed, Form::Ratio([top, bottom], Interval::NONNEGATIVE));
-self.record(expr, goal, Form::Through(ratio, needed));
+self.record(expr, goal, Form::Through(ratio, needed, Law::Power(order.to_f64()?)));
             Some(conclude(steps, expr, goal, reason))
         })
     }

@@ -7,8 +7,8 @@ use num_traits::CheckedMul;
 use rankwise_core::Result;
 use rustc_hash::FxHashMap;
 
-use super::bisection::Form;
 use super::distances::with_plain_domain;
+use super::levels::Form;
 use crate::domain::Domain;
 use crate::refute::{FEW_ROUNDS, Inequality, Search};
 use crate::rules::{Effort, Prover, as_power};

@@ -1,7 +1,8 @@
 //! The rules that keep level sets convex.
 
-use super::bisection::Form;
 use super::finance::RATE_OF_RETURN;
+use super::levels::Form;
+use super::map::Law;
 use super::reasoner::{Reasoner, conclude, signed};
 use crate::refute::Inequality::{self, Convex, Quasiconcave};
 use crate::rules::as_power;
@@ -26,6 +27,22 @@ impl Reasoner<'_> {
     /// Notes how the level sets of an expression were shown to be convex.
     pub(super) fn record(&mut self, expr: &Expr, goal: Inequality, form: Form) {
         self.forms.entry((expr.clone(), goal)).or_insert(form);
+    }
+
+    /// Describes a convex or concave scalar by its operand instead, if it is monotone in that and that is curved too.
+    /// The limits of one operation are exact, which those of a minimisation are not.
+    pub(super) fn peel(&mut self, expr: &Expr, goal: Inequality) {
+        let key = (expr.clone(), goal);
+        let is_scalar = expr.operands().iter().all(|it| it.shape().size() == 1);
+        if is_scalar && matches!(self.forms.get(&key), Some(Form::Curved)) {
+            self.forms.remove(&key);
+            self.by_operand(expr, goal);
+            let is_simpler = matches!(self.forms.get(&key), Some(Form::Through(inner, needed, _))
+                if matches!(self.forms.get(&(inner.clone(), *needed)), Some(Form::Curved)));
+            if !is_simpler {
+                self.forms.insert(key, Form::Curved);
+            }
+        }
     }
 
     /// A level set that is the intersection of those of the operands, or of half-spaces.
@@ -60,6 +77,7 @@ impl Reasoner<'_> {
             Kind::Negation(_) => -1.0,
             Kind::Product(_) => self.sign(&all[1 - place])?,
             Kind::Quotient(_) if place == 0 => self.sign(&all[1])?,
+            Kind::Quotient(_) => -self.sign(&all[1]).and(self.sign(&all[0]))?,
             Kind::Power(_) if place == 1 => self.sign(&(&all[0] - 1.0))?,
             Kind::Power(_) => {
                 as_power(expr).filter(|(_, p)| p.is_integer() && p.numer() % 2 == 1).map(|_| 1.0)?
@@ -70,7 +88,7 @@ impl Reasoner<'_> {
             }
             _ => return None,
         };
-        self.through(expr, goal, &all[place], direction)
+        self.through(expr, goal, &all[place], direction, Law::Part)
     }
 
     /// The proof for an expression that rises with an inner one, or falls if the `direction` is −1.
@@ -80,11 +98,12 @@ impl Reasoner<'_> {
         goal: Inequality,
         inner: &Expr,
         direction: f64,
+        law: Law,
     ) -> Option<Vec<Step>> {
         let needed = goal.times(direction);
         let moves = if direction > 0.0 { "rises" } else { "falls" };
         let steps = self.prove(inner, needed)?;
-        self.record(expr, goal, Form::Through(inner.clone(), needed));
+        self.record(expr, goal, Form::Through(inner.clone(), needed, law));
         Some(conclude(steps, expr, goal, format!("it {moves} with {inner:?}, which is {needed}")))
     }
 
@@ -93,7 +112,7 @@ impl Reasoner<'_> {
         let Kind::Sum(terms) = expr.kind() else { return None };
         let varying = terms.iter().filter(|term| !term.is_constant());
         let factors = varying.map(|term| exponential(term, 1.0)).collect::<Option<Vec<_>>>()?;
-        self.through(expr, goal, &factors.into_iter().reduce(|a, b| a * b)?, 1.0)
+        self.through(expr, goal, &factors.into_iter().reduce(|a, b| a * b)?, 1.0, Law::Logarithm)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Trying chords, confirming them, and making the best one clear and round.
 
+use super::faint::Suspect;
 use super::terrain::{around, between};
 use super::{Inequality, Search, along, difference, largest, round};
 
@@ -20,6 +21,7 @@ const ROUNDED_SINGLY: usize = 16;
 pub(super) struct Chord {
     pub ends: [Vec<f64>; 2],
     pub values: [f64; 3],
+    pub excess: f64,
     pub clarity: f64,
 }
 
@@ -27,6 +29,7 @@ pub(super) struct Chord {
 pub(super) struct Goal {
     pub inequality: Inequality,
     pub best: Option<Chord>,
+    pub suspects: Vec<Suspect>,
 }
 
 impl Goal {
@@ -132,21 +135,26 @@ impl Search<'_> {
         }
     }
 
-    fn values(&mut self, [a, b]: [&[f64]; 2]) -> [f64; 3] {
+    pub(super) fn values(&mut self, [a, b]: [&[f64]; 2]) -> [f64; 3] {
         let middle = Vec::from_iter(a.iter().zip(b).map(|(a, b)| 0.5 * (a + b)));
         [a, &middle, b].map(|point| self.terrain.value(point))
     }
 
     /// Makes a chord the goal's best if intervals show it to be clearer than `least`, and tells whether they do.
     fn confirm(&mut self, goal: usize, ends: [&[f64]; 2], values: [f64; 3], least: f64) -> bool {
+        // One negative value breaks a logarithmic inequality, but a point is no chord to show.
+        if ends[0] == ends[1] && !ends[0].is_empty() {
+            return false;
+        }
         let boxes = [around(ends[0]), between(ends), around(ends[1])];
         let [Some(a), Some(middle), Some(b)] = boxes.map(|it| self.terrain.enclose(&it)) else {
             return false;
         };
         let clarity = self.goals[goal].inequality.sure_clarity([a, middle, b]);
         if clarity > least {
+            let excess = self.goals[goal].inequality.excess(values);
             self.goals[goal].best =
-                Some(Chord { ends: ends.map(<[f64]>::to_vec), values, clarity });
+                Some(Chord { ends: ends.map(<[f64]>::to_vec), values, excess, clarity });
         }
         clarity > least
     }

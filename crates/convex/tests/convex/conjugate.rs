@@ -3,6 +3,7 @@
 use rand::RngExt;
 use rankwise_convex::{Function, Parser, Point, envelope, legendre};
 use rankwise_core::stream;
+use rankwise_core::summary::Value;
 
 const INFINITY: f64 = f64::INFINITY;
 
@@ -30,9 +31,10 @@ fn values_match_known_conjugates() {
         ("x^2/y", "y > 0", "x = 2, y = -1", true, 0.0),
         ("x^2/y", "y > 0", "x = 2, y = -0.9", true, INFINITY),
         ("x", "norm2(x, y) <= 2", "x = 4, y = 4", true, 10.0),
-        ("sqrt(1 + x^2)", "", "x = 0.6", false, -0.8),
-        ("sqrt(1 + x^2)", "", "x = 1", false, 0.0),
-        ("sqrt(1 + x^2)", "", "x = 1.001", false, INFINITY),
+        ("sqrt(1 + x^2)", "", "x = 0.6", true, -0.8),
+        ("-sqrt(4 - x^2)", "", "x = 0.75", true, 2.5),
+        ("sqrt(2 + x^2 - 1)", "", "x = 1", false, 0.0),
+        ("sqrt(2 + x^2 - 1)", "", "x = 1.001", false, INFINITY),
         ("x^2 + abs(x)", "", "x = 3", false, 1.0),
     ] {
         let conjugate = Function::parse(expression, conditions).unwrap().conjugate().unwrap();
@@ -71,6 +73,59 @@ fn fenchel_young_is_tight_at_the_gradient_and_the_biconjugate_is_the_function() 
                 assert!((again.unwrap() - value.unwrap()).abs() < 1e-6, "{expression} at {x}, {y}");
             }
         }
+    }
+}
+
+#[test]
+fn formulas_read_as_in_a_textbook_and_are_right_as_printed() {
+    let (mut random, mut listing) = (stream(7, 0), String::new());
+    for line in include_str!("labelled/conjugates.txt").lines().skip(1) {
+        let fields = Vec::from_iter(line.split(';').map(str::trim).chain([""; 2]));
+        let mut parser = Parser::default();
+        if !fields[2].is_empty() {
+            parser.declare(fields[2]).unwrap();
+        }
+        let function = parser.function(fields[0], fields[1]).unwrap();
+        let summary = function.conjugate().unwrap().summary(&function, None).unwrap();
+        let texts = Vec::from_iter(summary.figures.iter().map(|figure| match &figure.value {
+            Value::Text(text) => text.as_str(),
+            other => panic!("{other:?}"),
+        }));
+        listing += &format!("{line}  =>  {}\n", texts.join("  where  "));
+
+        // Fenchel's inequality is tight at a gradient.
+        let printed = parser.function(texts[0], texts.get(1).unwrap_or(&"")).unwrap();
+        let (variables, mut tight) = (function.variables(), 0);
+        for _ in 0..200 {
+            let at = (0..variables.dimension()).map(|_| random.random_range(-2.0..2.0));
+            let at = variables.point(&Vec::from_iter(at));
+            let Ok(mut slope) = function.gradient(&at) else { continue };
+            let pairs = at.iter().flat_map(|(name, x)| x.values().iter().zip(slope[name].values()));
+            let known = pairs.map(|(x, y)| x * y).sum::<f64>() - function.value(&at).unwrap();
+            slope.retain(|name, _| printed.variables().get(name).is_ok());
+            // Rounding may put a gradient just off the edge of the domain.
+            let value = printed.value(&slope).unwrap();
+            if value.is_finite() {
+                assert!(
+                    (value - known).abs() < 1e-7 * (1.0 + known.abs()),
+                    "{line}: {value}, {known}"
+                );
+                tight += 1;
+            }
+        }
+        assert!(tight > 5, "{line}");
+    }
+    insta::assert_snapshot!(listing);
+}
+
+#[test]
+fn a_value_that_overflows_is_not_called_infinite() {
+    for (expression, at) in
+        [("x*log(x)", "x = 1000"), ("x^2", "x = 1e200"), ("exp(x)", "x = 1e308")]
+    {
+        let conjugate = Function::parse(expression, "").unwrap().conjugate().unwrap();
+        let error = conjugate.value(&Parser::default().point(at).unwrap()).unwrap_err();
+        assert!(error.to_string().contains("overflows"), "{expression}");
     }
 }
 

@@ -93,3 +93,26 @@ fn the_best_target_in_a_box_is_its_centre() {
     let refusal = Yield::new(set, covariance(3.0)).unwrap_err();
     assert_eq!(refusal.to_string(), "the covariance must be symmetric and positive definite");
 }
+
+#[test]
+fn a_determinant_is_log_concave_only_where_it_is_definite() {
+    for (expression, conditions, is_proved) in [
+        ("det(X)", "X >>= 0", true),
+        ("det(X)/trace(X)", "X >> 0", true),
+        ("det(X)", "", false),
+        ("det(X)/trace(X)", "trace(X) > 0", false),
+    ] {
+        let verdict =
+            crate::matrix::read(expression, conditions).check_log_concave().unwrap().verdict;
+        assert_eq!(verdict.to_string() == "log-concave", is_proved, "{expression}, {conditions}");
+    }
+}
+
+#[test]
+fn a_negative_function_gets_a_chord_with_two_ends() {
+    let check = Function::parse("-exp(x)", "").unwrap().check_log_concave().unwrap();
+    for witness in [check.not_log_convex, check.not_log_concave] {
+        let [first, second] = witness.unwrap().ends;
+        assert_ne!(first, second);
+    }
+}

@@ -2,6 +2,7 @@
 
 use rankwise_convex::QuasiVerdict::{Quasiconcave, Quasiconvex, Quasilinear};
 use rankwise_convex::{Expr, Function, internal_rate_of_return, present_value};
+use rankwise_core::Status;
 
 use crate::refute::{hold, hold_random};
 
@@ -45,25 +46,30 @@ fn the_rate_of_return_is_the_least_root_and_quasiconcave() {
 }
 
 #[test]
-fn bisection_finds_known_minima() {
+fn minima_match_closed_forms_and_say_whether_they_are_attained() {
     let mut misses = Vec::new();
-    for (text, conditions, least) in [
-        ("x^4 - 4*x^3", "", -27.0),
-        ("min(abs(x - 5), 1)", "", 0.0),
-        ("(x^2 + 1)/x", "x >= 0.1", 2.0),
-        ("(x + 2)/(y + 1)", "0 <= x <= 1, 0 <= y <= 3", 0.5),
-        ("-sqrt(x)/exp(x)", "x >= 0", -(2.0 * std::f64::consts::E).sqrt().recip()),
-        ("-x*y", "x >= 0, y >= 0, x + 2*y <= 4", -2.0),
-        ("sqrt(1 + sqrt(1 + (x - 1)^2 + y^2))", "", 2.0_f64.sqrt()),
-        ("norm2(x + 1, y)/norm2(x - 1, y)", "-0.5 <= x <= 0", 1.0 / 3.0),
-    ] {
-        let found = Function::parse(text, conditions).unwrap().minimize_quasiconvex();
-        match found.map(|fit| fit.model.value) {
-            Ok(value) if (value - least).abs() < 1e-6 => {}
-            other => misses.push(format!("{text}: {other:?}")),
-        }
+    for line in include_str!("labelled/quasi_minima.txt").lines().skip(1) {
+        let fields = Vec::from_iter(line.split(';').map(str::trim));
+        let least: f64 = fields[2].parse().unwrap();
+        let found = Function::parse(fields[0], fields[1]).unwrap().minimize_quasiconvex();
+        let tolerance = 1e-7 * if least == 0.0 { 1.0 } else { least.abs() };
+        let is_right = match (&found, fields[3]) {
+            (Err(error), kind) => kind == "unbounded" && error.to_string().contains(kind),
+            (Ok(fit), _) if (fit.model.value - least).abs() > tolerance => false,
+            (Ok(fit), "attained") => {
+                matches!(fit.report.status, Status::Converged | Status::Direct)
+            }
+            (Ok(fit), kind) => kind == "approached" && fit.report.status == Status::Degenerate,
+        };
+        misses.extend((!is_right).then(|| format!("{line}: {found:?}")));
     }
     assert_eq!(misses, [""; 0]);
+}
+
+#[test]
+fn a_minimum_that_cannot_be_given_says_why() {
+    let overflow = Function::parse("-exp(x)", "x <= 1000").unwrap().minimize_quasiconvex();
+    assert!(overflow.unwrap_err().to_string().contains("overflows"));
     let refusal = Function::parse("sin(x)", "").unwrap().minimize_quasiconvex().unwrap_err();
     assert_eq!(
         refusal.to_string(),

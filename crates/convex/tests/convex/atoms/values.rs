@@ -89,3 +89,36 @@ fn wrong_arguments_are_named() {
     });
     insta::assert_snapshot!(String::from_iter(causes));
 }
+
+#[test]
+fn norms_keep_their_values_where_their_powers_leave_floating_point() {
+    use rankwise_convex::{Function, Point};
+    for text in [
+        "norm2(x, y)",
+        "pnorm(x, y, 16)",
+        "pnorm(x, y, -2)",
+        "std(x, y)",
+        "quad_over_lin(x, y)",
+        "huber(x, 1, y)",
+    ] {
+        let function = Function::parse(text, "").unwrap();
+        let value = |scale: f64| {
+            let point = Point::from([
+                ("x".into(), (3.0 * scale).into()),
+                ("y".into(), (4.0 * scale).into()),
+            ]);
+            function.value(&point).unwrap() / scale
+        };
+        for scale in [1e-250, 1e-30, 1e30, 1e250] {
+            assert!((value(scale) / value(1.0) - 1.0).abs() < 1e-12, "{text} at {scale:e}");
+        }
+    }
+}
+
+#[test]
+fn a_varying_exponent_needs_a_positive_base() {
+    for text in ["0^x", "(-2)^x"] {
+        let error = rankwise_convex::Function::parse(text, "").unwrap_err();
+        assert!(error.to_string().contains("its base must be positive"), "{text}");
+    }
+}
