@@ -13,6 +13,7 @@ mod expr;
 mod function;
 pub mod graph;
 mod interval;
+mod jacobi;
 mod log_concave;
 mod minimize;
 mod number;

@@ -71,6 +71,9 @@ pub struct Witness {
     pub ends: [Point; 2],
     /// The values at the first point, the midpoint and the second point.
     pub values: [f64; 3],
+    /// The value at the midpoint less the bound that it breaks. It has the right sign even where it is smaller than
+    /// the rounding of the values.
+    pub excess: f64,
 }
 
 /// The work that a check may still do. It counts operations and not time, so every machine gives the same verdict.

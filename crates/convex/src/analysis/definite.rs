@@ -7,14 +7,11 @@ use num_traits::Zero;
 use super::algebra::Algebra;
 use super::algebra::rational::{Rational, cost};
 use crate::Interval;
-<<<<<<< src/analysis/definite.rs
-use crate::jacobi::diagonalise;
-=======
 use crate::atoms::eliminate;
+use crate::jacobi::diagonalise;
 
 /// So many products of machine words take one unit of a budget.
 const PRODUCTS_PER_UNIT: u64 = 8;
->>>>>>> .now/src/analysis/definite.rs
 
 /// A symmetric matrix, by rows.
 pub type Square<T> = Vec<Vec<T>>;

@@ -77,6 +77,7 @@ impl Algebra {
             cell = Cell::new(free.iter().map(|&index| (symbols[index], Span::default())));
             self.impose(&source, &entries(&[Relation::Above]), &mut cell)?;
         }
+        self.tighten(&mut cell);
         Some((source, cell, steps))
     }
 

@@ -10,6 +10,7 @@ mod interior;
 mod one_variable;
 mod pieces;
 mod quadratic;
+mod restate;
 mod sign;
 mod translate;
 
@@ -31,18 +32,19 @@ pub(crate) fn prove(
     budget: &mut Budget,
 ) -> Option<(Curvature, Vec<Step>)> {
     let (mut lowered, dimension) = (Lowered::new(domain.variables), domain.variables.dimension());
-    let root = lower(expr, &mut lowered, budget).filter(|entries| entries.ids.len() == 1)?.at(0);
+    let root = lower(&restate::with_determinants(expr), &mut lowered, budget);
+    let root = root.filter(|entries| entries.ids.len() == 1)?.at(0);
     if dimension > EXACT_DIMENSION
         && let Some((sign, step)) = quadratic::prove(&lowered.graph, root, dimension, budget)
     {
         let curvature = sign.pick(Curvature::Convex, Curvature::Concave);
         return Some((curvature, vec![step, conclusion(expr, curvature, false)]));
     }
-    let conditions = domain
-        .constraints
-        .iter()
-        .map(|it| Some((lower(it.slack(), &mut lowered, budget)?, it.relation())));
-    let conditions = conditions.collect::<Option<Vec<_>>>()?;
+    let mut conditions = Vec::new();
+    for constraint in &domain.constraints {
+        let slack = lower(constraint.slack(), &mut lowered, budget)?;
+        conditions.extend(restate::conditions(&mut lowered.graph, (slack, constraint.relation())));
+    }
     Algebra::run(budget, |algebra| {
         let symbols = algebra.coordinates(domain.variables)?;
         let (source, cell, steps) =

@@ -70,7 +70,7 @@ pub(super) fn table(chords: &[Chord<'_>]) -> Table {
     let row = |chord: &Chord<'_>| {
         let [from, to] = chord.witness.ends.each_ref().map(|end| point_text(end).into());
         let (middle, bound) = (chord.witness.values[1], chord.bound(0.5));
-        let numbers = [middle, bound, middle - bound].map(Value::from);
+        let numbers = [middle, bound, chord.witness.excess].map(Value::from);
         [chord.name().into(), from, to].into_iter().chain(numbers).collect()
     };
     let columns = vec![

@@ -6,7 +6,7 @@ use crate::rules::{Exponent, as_power};
 use crate::{Constraint, Expr, Function, Interval, Kind, Relation};
 
 /// What must hold.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Need {
     Holds(Constraint),
     /// No entry is zero.
@@ -14,7 +14,7 @@ pub(super) enum Need {
 }
 
 /// Something that must hold, and why.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Condition {
     pub need: Need,
     /// The part that is undefined without it, unless it was given.

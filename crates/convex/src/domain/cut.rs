@@ -7,12 +7,13 @@ use rankwise_core::{Error, Result};
 use rustc_hash::FxHashSet;
 
 use super::conditions::{Condition, Need};
+use super::factors::Factors;
 use super::{Domain, narrow};
 use crate::rules::{Effort, Prover};
 use crate::{Budget, Expr};
 
 /// The budget for looking at one part of a condition that has to wait.
-const VISIT_COST: usize = 4;
+pub(super) const VISIT_COST: usize = 4;
 
 impl Domain<'_> {
     /// Adds the conditions that are not bounds.
@@ -53,14 +54,21 @@ impl Domain<'_> {
             });
         }
         let mut prover = Prover::on(Cow::Owned(self), Effort::Rules, budget.clone());
-        let mut level = Effort::Rules;
+        let (mut level, mut unfactored) = (Effort::Rules, pending.clone());
+        let count = unfactored.len();
         loop {
             let before = pending.len();
             pending = admit_all(&mut prover, pending)?;
             let is_stuck = pending.len() == before || !prover.budget.spend(VISIT_COST * before);
             level = match level {
-                _ if pending.is_empty() || is_stuck && level >= effort => break,
+                _ if pending.is_empty() => break,
                 _ if !is_stuck => level,
+                _ if level >= effort => {
+                    match factor_one(&mut prover, &mut unfactored, &mut pending) {
+                        true => level,
+                        false => break,
+                    }
+                }
                 Effort::Rules => Effort::Rewriting,
                 _ => Effort::Analysis,
             };
@@ -68,6 +76,12 @@ impl Domain<'_> {
         }
         *budget = prover.budget.clone();
         let (mut domain, proof) = prover.into_domain();
+        if unfactored.len() < count {
+            let Domain { constraints, variables, region, .. } = &mut domain;
+            if !budget.lend(4, |it| narrow::narrow(constraints.iter(), variables, region, it)) {
+                return Err(domain.emptiness());
+            }
+        }
         (domain.proof, domain.doubt) = (proof, pending.first().map(Condition::to_string));
         for condition in pending {
             match condition.need {
@@ -102,6 +116,32 @@ fn admit_all(prover: &mut Prover<'_, '_>, conditions: Vec<Condition>) -> Result<
         }
     }
     Ok(waiting)
+}
+
+/// Assumes what one of the `unfactored` conditions asks of its factors, if that keeps the domain convex. The condition
+/// itself then holds. Tells whether there was one.
+fn factor_one(
+    prover: &mut Prover<'_, '_>,
+    unfactored: &mut Vec<Condition>,
+    pending: &mut Vec<Condition>,
+) -> bool {
+    let sources = pending.iter().filter_map(|condition| condition.source.as_ref());
+    let undefined = FxHashSet::from_iter(sources.map(Expr::address));
+    let found = unfactored.iter().enumerate().find_map(|(place, condition)| {
+        prover.budget.spend(VISIT_COST).then_some(())?;
+        let factors =
+            Factors::of(condition.subject(), prover, |it| undefined.contains(&it.address()))?;
+        let (constraints, whole) = factors.constraints(&condition.need, prover)?;
+        constraints.iter().all(|it| prover.keeps_convex(it)).then_some((place, constraints, whole))
+    });
+    let Some((place, constraints, whole)) = found else { return false };
+    constraints.into_iter().for_each(|constraint| prover.assume(constraint));
+    let done = unfactored.remove(place);
+    if let Some(place) = pending.iter().position(|condition| *condition == done) {
+        pending.remove(place);
+        prover.assume_by_factors(whole);
+    }
+    true
 }
 
 fn admit(prover: &mut Prover<'_, '_>, condition: &mut Condition) -> Result<bool> {

@@ -3,6 +3,7 @@
 mod bounds;
 mod conditions;
 mod cut;
+mod factors;
 mod gap;
 mod narrow;
 

@@ -92,7 +92,7 @@ impl Pass<'_> {
     fn descend(&mut self, id: Id, value: Interval) {
         let is_nonzero = self.is_nonzero[id.index()] || !value.contains(0.0);
         match *self.graph.op(id) {
-            Op::Linear(ref terms) => self.descend_sum(terms, value),
+            Op::Linear(ref terms) => self.descend_sum(terms, value, is_nonzero),
             Op::Product(a, b) => {
                 for (factor, other) in [(a, b), (b, a)] {
                     self.is_nonzero[factor.index()] |= is_nonzero;
@@ -127,18 +127,23 @@ impl Pass<'_> {
         }
     }
 
-    fn descend_sum(&mut self, terms: &[(f64, Id)], value: Interval) {
+    fn descend_sum(&mut self, terms: &[(f64, Id)], value: Interval, is_nonzero: bool) {
         let part = |pass: &Self, (weight, id): (f64, Id)| Interval::around(weight) * pass.of(id);
         let mut later = vec![Interval::point(0.0); terms.len()];
         for at in (1..terms.len()).rev() {
             later[at - 1] = later[at] + part(self, terms[at]);
         }
-        let mut left = value;
+        let (mut left, mut earlier) = (value, Interval::point(0.0));
         for (&term @ (weight, id), later) in terms.iter().zip(later) {
             if weight != 0.0 {
                 self.restrict(id, (left - later) / Interval::around(weight));
+                // A positive sum of which no other term is positive needs this one to be.
+                let others = earlier + later;
+                self.is_nonzero[id.index()] |= is_nonzero
+                    && (value.low >= 0.0 && others.high <= 0.0
+                        || value.high <= 0.0 && others.low >= 0.0);
             }
-            left = left - part(self, term);
+            (left, earlier) = (left - part(self, term), earlier + part(self, term));
         }
     }
 

@@ -45,6 +45,7 @@ impl Search<'_> {
                     if bend < worth_trying {
                         worth_trying = 4.0 * bend;
                         self.fan(&point, &direction);
+                        self.suspect(goal, [&point, &direction], false);
                     }
                 }
                 None => length *= 0.75,
@@ -75,6 +76,8 @@ impl Search<'_> {
                 if here.contains(0.0) || here.is_empty() { outer_sign } else { here.low.signum() };
             if sign != outer_sign {
                 self.fan(&[centre], &[1.0]);
+                let goal = usize::from(sign * self.goals[0].inequality.sign() > 0.0);
+                self.suspect(goal, [&[centre], &[1.0]], false);
                 if self.goals.iter().all(|goal| goal.is_clear()) {
                     return;
                 }

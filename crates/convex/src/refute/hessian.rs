@@ -15,11 +15,11 @@ const DIFFERENCE: f64 = 1e-5;
 pub(super) struct Derivatives {
     graph: Graph,
     nodes: Vec<Id>,
-    gradient: Vec<Id>,
+    pub gradient: Vec<Id>,
     /// The Hessian times the direction, unless a primitive has no formula for it.
     product: Option<Vec<Id>>,
     /// Along the direction: the slope if a quasiconvex function is in question, and otherwise the second derivative.
-    telling: Option<Id>,
+    pub telling: Option<Id>,
     values: Vec<f64>,
     /// What each value would be if no terms cancelled.
     sizes: Vec<f64>,
@@ -63,6 +63,14 @@ impl Derivatives {
         region.extend(direction.into_iter().map(Interval::point));
         self.graph.enclose(&self.nodes, &region, &mut values);
         Some(values[self.telling?.index()])
+    }
+
+    /// Holds every node, the function's own too, on a box of points and directions, if all are defined on it.
+    pub fn enclose_all(&self, terrain: &mut Terrain, region: &[Interval]) -> Option<Vec<Interval>> {
+        terrain.budget.spend(self.graph.work()).then_some(())?;
+        let mut values = Vec::new();
+        let mut lists = [&terrain.nodes, &self.nodes].into_iter();
+        lists.all(|nodes| self.graph.enclose(nodes, region, &mut values)).then_some(values)
     }
 
     /// How the function bends where it comes nearest to breaking an inequality, and in which direction among these

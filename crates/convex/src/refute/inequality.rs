@@ -56,15 +56,23 @@ impl Inequality {
         matches!(self, Self::LogConvex | Self::LogConcave)
     }
 
+    /// The value at the midpoint less the bound that those at the ends give it.
+    pub(super) fn excess(self, [a, middle, b]: [f64; 3]) -> f64 {
+        match self {
+            Self::Convex | Self::Concave => middle - 0.5 * (a + b),
+            Self::Quasiconvex => middle - a.max(b),
+            Self::Quasiconcave => middle - a.min(b),
+            Self::LogConvex | Self::LogConcave => middle - a.max(0.0).sqrt() * b.max(0.0).sqrt(),
+        }
+    }
+
     /// How clearly these values at an end, the midpoint and the other end seem to break it. It is 0 if they do not.
     pub(super) fn clarity(self, values @ [a, middle, b]: [f64; 3]) -> f64 {
-        let gap = match self {
+        let gap = match self.is_logarithmic() {
             _ if !(a + middle + b).is_finite() => return 0.0,
-            Self::Convex | Self::Concave => self.sign() * (middle - 0.5 * (a + b)),
-            Self::Quasiconvex => middle - a.max(b),
-            Self::Quasiconcave => a.min(b) - middle,
-            _ if middle < 0.0 => -middle,
-            _ => self.sign() * (middle - a.sqrt() * b.sqrt()),
+            true if middle < 0.0 => -middle,
+            true if a.min(b) < 0.0 => return 0.0,
+            _ => self.sign() * self.excess(values),
         };
         if gap > ROUNDING * middle.abs() { relative(gap, values) } else { 0.0 }
     }

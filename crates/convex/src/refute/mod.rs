@@ -5,6 +5,7 @@
 
 mod chords;
 mod draw;
+mod faint;
 mod guided;
 mod hessian;
 mod inequality;
@@ -67,7 +68,11 @@ impl<'a> Search<'a> {
         Some(Self {
             domain,
             dice: Dice::new(&terrain),
-            goals: inequalities.map(|inequality| Goal { inequality, best: None }),
+            goals: inequalities.map(|inequality| Goal {
+                inequality,
+                best: None,
+                suspects: Vec::new(),
+            }),
             pool: Vec::new(),
             arguments: seek::arguments(&terrain),
             derivatives: None,
@@ -87,11 +92,18 @@ impl<'a> Search<'a> {
 
     /// Goes on until both inequalities are broken or the budget is spent.
     pub fn finish(mut self) -> [Option<Witness>; 2] {
+        let mut kept = self.terrain.budget.split(SHARE);
         self.advance(usize::MAX);
         let last = self.rounds + FEW_ROUNDS;
         let is_faint = |goal: &Goal| goal.best.is_some() && goal.clarity() < FAINT;
         while self.goals.iter().any(is_faint) && self.rounds < last {
             self.round();
+        }
+        for goal in [0, 1] {
+            if self.goals[goal].best.is_none() {
+                self.terrain.budget.join(kept.split(1));
+                self.goals[goal].best = self.faint_chord(goal);
+            }
         }
         self.witnesses()
     }
@@ -108,7 +120,8 @@ impl<'a> Search<'a> {
         [0, 1].map(|goal| {
             self.shorten(goal);
             let chord = self.goals[goal].best.take()?;
-            Some(Witness { ends: chord.ends.map(|end| self.point_at(&end)), values: chord.values })
+            let ends = chord.ends.map(|end| self.point_at(&end));
+            Some(Witness { ends, values: chord.values, excess: chord.excess })
         })
     }
 
@@ -156,6 +169,9 @@ impl<'a> Search<'a> {
         for centre in [&landmark, &point] {
             let direction = self.direction(centre);
             self.fan(centre, &direction);
+            if *centre != point {
+                (0..2).for_each(|goal| self.suspect(goal, [centre, &direction], true));
+            }
         }
         let Some(mut derivatives) = self.derivatives.take() else { return };
         let is_line = point.len() == 1;

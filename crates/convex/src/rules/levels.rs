@@ -63,6 +63,15 @@ impl<'v> Prover<'_, 'v> {
         true
     }
 
+    /// Assumes a constraint that those on its factors make true.
+    pub fn assume_by_factors(&mut self, constraint: Constraint) {
+        let reason =
+            Reason::Because("it holds just where its factors have the signs that are listed");
+        let line = self.proof.add(Claim::ConvexSet(constraint.clone()), reason, Vec::new());
+        self.proof.conclusions.push(line);
+        self.assume(constraint);
+    }
+
     /// The domain with all that was assumed, and the proof that those constraints keep it convex.
     pub fn into_domain(self) -> (Domain<'v>, Proof) {
         (self.domain.into_owned(), self.proof)

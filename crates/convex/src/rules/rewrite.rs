@@ -38,7 +38,7 @@ impl Prover<'_, '_> {
     }
 
     /// A sum with the factors that all its terms share taken out: x*y − x is x*(y − 1).
-    pub(super) fn factored(&mut self, expr: &Expr) -> Option<Expr> {
+    pub fn factored(&mut self, expr: &Expr) -> Option<Expr> {
         matches!(expr.kind(), Kind::Sum(_)).then_some(())?;
         let polynomial = self.polynomial(expr, Brackets::Kept)?;
         let first = polynomial.terms().next().filter(|_| polynomial.len() > 1)?.0;

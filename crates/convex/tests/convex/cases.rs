@@ -41,14 +41,17 @@ fn assert_decided(file: &'static str, share: f64, verdict: impl Fn(&Function) ->
     );
 }
 
-/// The height of the function above the middle of a chord.
+/// The height of the function above the middle of a chord, which must agree with its values.
 fn height(function: &Function, witness: &Witness) -> f64 {
     let variables = function.variables();
     let [from, to] = witness.ends.each_ref().map(|end| variables.coordinates(end).unwrap());
     let middle = Vec::from_iter(from.iter().zip(&to).map(|(a, b)| a.midpoint(*b)));
     let [first, middle, second] =
         [from, middle, to].map(|at| function.value(&variables.point(&at)).unwrap());
-    middle - first.midpoint(second)
+    let height = middle - first.midpoint(second);
+    let rounding = 1e-12 * (1.0 + first.abs() + second.abs());
+    assert!((height - witness.excess).abs() <= rounding, "{}: {witness:?}", function.expr());
+    witness.excess
 }
 
 fn convexity(function: &Function) -> String {
@@ -78,6 +81,29 @@ fn most_that_go_beyond_the_rules_are_proved() {
 #[test]
 fn most_that_are_neither_are_refuted() {
     assert_decided(include_str!("cases/neither.txt"), 0.9, convexity);
+}
+
+#[test]
+fn all_that_turn_on_the_edge_of_the_domain_are_decided() {
+    assert_decided(include_str!("cases/edges.txt"), 1.0, convexity);
+}
+
+#[test]
+fn a_gap_below_the_rounding_of_the_values_is_real() {
+    let chord = |expression, conditions| {
+        let function = Function::parse(expression, conditions).unwrap();
+        let witness = function.check().unwrap().not_convex.unwrap();
+        let [a, b] = witness.ends.each_ref().map(|end| end["x"].values()[0]);
+        (a, b, witness.excess)
+    };
+    let (a, b, excess) = chord("x^3 + 1000", "x >= -0.00001");
+    let exact = -3.0 / 8.0 * (a + b) * (b - a).powi(2);
+    assert!(a.min(b) >= -1e-5 && (excess / exact - 1.0).abs() < 0.5, "{a} {b} {excess}");
+
+    let (a, b, excess) = chord("x^2 - 1e-9*abs(x - 77)", "");
+    let [a, b] = [a - 77.0, b - 77.0];
+    let exact = 0.5e-9 * (a.abs() + b.abs() - (a + b).abs()) - 0.25 * (b - a).powi(2);
+    assert!(exact > 0.0 && excess > 0.0, "{a} {b} {excess}");
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub fn hold(cases: &str, check: fn(&Function) -> Found, excess: Excess) {
             misses.push(format!("{line} is {verdict}"));
         }
         for (side, witness) in witnesses.iter().enumerate() {
-            let Some(Witness { ends, values }) = witness else { continue };
+            let Some(Witness { ends, values, .. }) = witness else { continue };
             let [a, b] = ends.each_ref().map(|end| function.variables().coordinates(end).unwrap());
             let [left, middle, right] = chord(&function, [&a, &b]);
             assert!((left + middle + right).is_finite(), "{line}: {witness:?}");

@@ -195,13 +195,12 @@ impl Algebra {
         let sign = if is_negative { Sign::Minus } else { Sign::Plus };
         let range = self.range(&u, cell);
         let pi = Monomial::of(self.pi(), 1.into());
-        let right_angles = u.shifted(&pi.inverse())?.scaled(&whole(2)).as_number();
-        let right_angles = right_angles.filter(Rational::is_integer).and_then(|it| it.to_i32());
+        let twelfths = u.shifted(&pi.inverse())?.scaled(&whole(12)).as_number();
+        let twelfths = twelfths.filter(Rational::is_integer).and_then(|it| it.to_i32());
+        let twelfths = twelfths.filter(|it| it % 2 == 0 || it % 3 == 0).map(i64::from);
         Some(match kernel {
-            Kernel::Sin | Kernel::Cos if right_angles.is_some() => {
-                let sines = if kernel == Kernel::Sin { [0, 1, 0, -1] } else { [1, 0, -1, 0] };
-                sines[right_angles?.rem_euclid(4) as usize].into()
-            }
+            Kernel::Sin if twelfths.is_some() => self.exact_sine(twelfths?, cell)?,
+            Kernel::Cos if twelfths.is_some() => self.exact_sine(twelfths? + 6, cell)?,
             Kernel::NormalCdf if u.is_zero() => half.into(),
             _ if u.is_zero() => u,
             Kernel::Cos => self.symbol(kernel, sign.of(u)).into(),
@@ -221,6 +220,15 @@ impl Algebra {
             }
             _ => sign.of(self.symbol(kernel, sign.of(u)).into()),
         })
+    }
+
+    /// The sine of so many twelfths of π, which make a multiple of π/4 or π/6.
+    fn exact_sine(&mut self, twelfths: i64, cell: &mut Cell) -> Option<Poly> {
+        let from_zero = twelfths.rem_euclid(12).min((-twelfths).rem_euclid(12));
+        // The sines of 0, π/6, π/4, π/3 and π/2 are half the roots of 0 to 4.
+        let square = [0, 2, 3, 4, 6].into_iter().position(|it| it == from_zero)? as i64;
+        let size = self.power(&square.into(), Exponent::new(1, 2), cell)?.scaled(&half());
+        Some(if twelfths.rem_euclid(24) < 12 { size } else { -size })
     }
 
     /// A formula made anew for another cell, with some variables replaced by formulas that are made for that cell.

@@ -4,6 +4,7 @@
 //! to simpler claims. A claim that fails at a sample is dropped at once, which keeps the search small.
 
 mod ends;
+mod linear;
 mod monotone;
 mod near_zero;
 mod polynomial;
@@ -44,9 +45,10 @@ impl<T: Into<String>> From<T> for Reason {
 type Method = fn(&mut Algebra, &Poly, &mut Cell, Claim) -> Option<Reason>;
 
 /// The methods in the order of their cost, and the quarters of the work left that each may take.
-const METHODS: [(Method, usize); 18] = [
+const METHODS: [(Method, usize); 19] = [
     (Algebra::by_sturm, 2),
     (Algebra::by_facts, 3),
+    (Algebra::by_linear_facts, 1),
     (Algebra::by_coefficients, 1),
     (Algebra::by_simple_zeros, 3),
     (Algebra::by_translation, 3),

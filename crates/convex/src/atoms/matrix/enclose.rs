@@ -1,12 +1,12 @@
 //! Intervals that are sure to hold eigenvalues, and what they show of constant matrices.
 
-use rankwise_linalg::{Eigen, Mat, symmetric_eigen};
+use rankwise_linalg::Eigen;
 
 use crate::atoms::definite::form_curvature;
 use crate::atoms::quadratic::literal;
 use crate::atoms::registry::numbers;
 use crate::graph::Lowered;
-use crate::{Constraint, Expr, Interval, Relation, Variables};
+use crate::{Constraint, Expr, Interval, Relation, Variables, jacobi};
 
 /// The most rows of a constant whose eigenvalues are enclosed, which then takes a few tenths of a second.
 const MOST_ENCLOSED: usize = 128;
@@ -100,7 +100,7 @@ impl Rotation {
         let matrix = table(n, |i, j| (x[i * n + j] + x[j * n + i]) * Interval::point(0.5));
         matrix.iter().all(|it| it.low.is_finite() && it.high.is_finite()).then_some(())?;
         let centre = |i: usize, j: usize| matrix[i * n + j].low.midpoint(matrix[i * n + j].high);
-        let eigen = symmetric_eigen(Mat::from_fn(n, n, centre).as_ref()).ok()?;
+        let eigen = jacobi::eigen(table(n, centre))?;
         let v = |i: usize, j: usize| Interval::point(eigen.vectors[(i, j)]);
         let skew = symmetric_norm(n, |i, j| {
             total(n, |k| v(k, i) * v(k, j)) - Interval::point(f64::from(i == j))

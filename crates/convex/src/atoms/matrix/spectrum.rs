@@ -5,15 +5,19 @@
 
 use std::sync::Mutex;
 
-use rankwise_linalg::{Mat, MatRef, Svd, product, svd, symmetric_eigen};
+use rankwise_linalg::{Mat, MatRef, Svd, svd, symmetric_eigen};
 
 use super::enclose::{eigenvalues, singular_values, table};
 use crate::atoms::term::Term;
 use crate::graph::{Graph, Id, Lowered, Primitive};
-use crate::{Array, Compiled, Expr, Function, Interval, Shape};
+use crate::{Array, Compiled, Expr, Function, Interval, Shape, jacobi};
 
 /// Values nearer than this part of their size count as equal, where a divided difference would be noise.
 pub(super) const TIE: f64 = 1e-8;
+
+/// Up to so many rows and columns, plain loops do the work, so that a search for witnesses goes the same way on every
+/// machine.
+const MOST_PLAIN: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Spectrum {
@@ -43,10 +47,16 @@ impl Spectrum {
 
     /// The matrix as U·diag(s)·Vᵀ. An eigenvalue that is zero to within rounding is zero.
     pub fn axes(self, x: &[f64], Shape { rows, columns }: Shape) -> Option<Svd> {
+        let is_small = rows.max(columns) <= MOST_PLAIN;
         if self == Self::SingularValues {
-            return svd(MatRef::from_row_major_slice(x, rows, columns)).ok();
+            let matrix = MatRef::from_row_major_slice(x, rows, columns);
+            return if is_small { jacobi::svd(matrix) } else { svd(matrix).ok() };
         }
-        let eigen = symmetric_eigen(symmetric_part(x).as_ref()).ok()?;
+        let matrix = symmetric_part(x);
+        let eigen = match is_small {
+            true => jacobi::eigen(table(rows, |i, j| matrix[(i, j)]))?,
+            false => symmetric_eigen(matrix.as_ref()).ok()?,
+        };
         let noise = 4.0 * rows as f64 * f64::EPSILON * eigen.values[0].abs();
         let s = eigen.values.iter().map(|&it| if it.abs() <= noise { 0.0 } else { it });
         Some(Svd { u: eigen.vectors.clone(), s: s.collect(), v: eigen.vectors })
@@ -70,6 +80,13 @@ fn values_of(shape: Shape) -> Expr {
 pub(super) fn symmetric_part(x: &[f64]) -> Mat<f64> {
     let n = x.len().isqrt();
     Mat::from_fn(n, n, |i, j| x[i * n + j].midpoint(x[j * n + i]))
+}
+
+fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Mat<f64> {
+    if a.nrows().max(a.ncols()).max(b.ncols()) > MOST_PLAIN {
+        return rankwise_linalg::product(a, b);
+    }
+    Mat::from_fn(a.nrows(), b.ncols(), |i, j| (0..a.ncols()).map(|k| a[(i, k)] * b[(k, j)]).sum())
 }
 
 /// UᵀMV.
