@@ -75,7 +75,7 @@ fn solve(sum: &Sum, writer: &Writer<'_>) -> Option<(Vec<Row>, Vec<Row>)> {
         equation.push(sum.slopes[at]);
         equation
     });
-    let Reduced { solved, left } = reduce(equations, k);
+    let Reduced { solved, left, .. } = reduce(equations, k);
     let other_side = |equation: &[f64]| {
         let mut row = Row::default();
         row.add(-1.0, &Row::sparse(&tied, &equation[k..k + n], equation[k + n]));

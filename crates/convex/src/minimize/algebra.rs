@@ -83,6 +83,12 @@ impl Row {
         self.slopes.binary_search_by_key(&at, |slope| slope.0).map_or(0.0, |it| self.slopes[it].1)
     }
 
+    /// Its value at a point, and the sum of its terms' sizes there.
+    pub fn at(&self, point: &[f64]) -> (f64, f64) {
+        let terms = self.slopes.iter().map(|&(at, slope)| slope * point[at]).chain([self.offset]);
+        terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()))
+    }
+
     /// Adds a multiple of another. Unless it was zero, it then needs a [`merge`](Self::merge).
     pub fn add(&mut self, factor: f64, other: &Self) {
         self.slopes.extend(other.slopes.iter().map(|&(at, slope)| (at, factor * slope)));

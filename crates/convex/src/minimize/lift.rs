@@ -6,7 +6,6 @@ use rankwise_core::Result;
 use rustc_hash::FxHashMap;
 
 use super::problem::{Problem, Requirement};
-use super::semidefinite;
 use super::spelling::respelled;
 use crate::domain::Domain;
 use crate::rules::{Effort, Prover};
@@ -124,9 +123,7 @@ impl Lifter<'_, '_> {
         let inner = Vec::from_iter(bounds.into_iter().map(|bound| bound.0));
         let affine = match expr.kind() {
             _ if curvature == Curvature::Unknown => return None,
-            Kind::Apply(atom, _) => atom
-                .epigraph(self, &arguments(&inner, &ranges))
-                .or_else(|| semidefinite::epigraph(self, atom.name(), inner.first()?))?,
+            Kind::Apply(atom, _) => atom.epigraph(self, &arguments(&inner, &ranges))?,
             _ => expr.with_operands(inner),
         };
         Some((affine, curvature))

@@ -8,6 +8,8 @@ mod barrier;
 mod composite;
 #[cfg(feature = "conic")]
 mod conic;
+mod ending;
+mod far;
 pub(crate) mod flat;
 mod lift;
 mod newton;
@@ -15,24 +17,27 @@ mod outcome;
 mod path;
 mod problem;
 mod proximal;
-mod semidefinite;
+mod simplex;
 pub(crate) mod spelling;
 mod tape;
+
+use std::cell::{Cell, LazyCell};
 
 use rankwise_core::{Error, Fit, Report, Result, Status};
 
 use crate::domain::Domain;
 use crate::{Function, Point, Verdict};
 use lift::Lifted;
+use outcome::Doubt;
 pub(crate) use outcome::{Found, Outcome};
 use problem::Problem;
 
-/// Up to so many coordinates Newton's method goes before Clarabel, as it is more precise and sees a missing minimum.
-#[cfg(feature = "conic")]
-const FEW: usize = 200;
+/// A domain that lies this far from the origin is beyond the tolerances by which a search calls it empty.
+const REMOTE: f64 = 1e8;
 
 /// Finds the least value of a function on its domain.
 ///
+/// - A small linear program, or a problem in absolute values and maxima that amounts to one, gets the simplex method.
 /// - A smooth function plus absolute values or hinges of single coordinates, within bounds, gets accelerated proximal
 ///   gradient steps and then Newton steps on the face that those find.
 /// - Other functions get Newton's method, with a barrier for inequalities and with kinks rounded off ever less. A step
@@ -40,7 +45,7 @@ const FEW: usize = 200;
 /// - With the feature `conic`, Clarabel takes what follows the rules of composition and is too large or too hard for
 ///   that, unless it needs the semidefinite cone.
 ///
-/// The status `Converged` means that the value is right to about eight digits or better, and `Degenerate` that it is
+/// The status `Converged` means that the value is right to about eight digits, or places if it is near zero, and `Degenerate` that it is
 /// an infimum that no point attains. With `Stalled`, the value is only that of the best point found. The report's
 /// objective is the value after each stage of the method.
 ///
@@ -82,13 +87,20 @@ impl Minimize {
     /// The minimum. An empty domain and an unbounded problem are errors.
     pub fn solve(&self, function: &Function) -> Result<Fit<Minimum>> {
         function.require_scalar("minimisation")?;
-        let (expr, doubt) = (function.expr(), doubt(function)?);
+        // A study of the domain may name the conditions that leave it empty.
+        let linear = simplex::solve_as_written(function).filter(|it| !matches!(it, Outcome::Empty));
+        let (expr, doubt) =
+            (function.expr(), if linear.is_some() { None } else { doubt(function)? });
         if let Some(doubt) = doubt.filter(|_| !self.local) {
             return Err(Error::Data(format!(
                 "{expr:?} {doubt}, so a minimum may not be the least; ask for a local one to go on"
             )));
         }
-        let found = match least(function, doubt.is_none())? {
+        let outcome = match linear {
+            Some(outcome) => outcome.polished(function)?,
+            None => least(function, doubt.is_none())?,
+        };
+        let found = match outcome {
             Outcome::Found(found) => found,
             Outcome::Unbounded => {
                 return Err(Error::Data(format!(
@@ -102,7 +114,10 @@ impl Minimize {
             Status::Degenerate => {
                 Some("the value is an infimum that is not attained; the point only comes near it")
             }
-            _ => Some("the search stalled, so the least value may be lower than this"),
+            _ => Some(found.doubt.map_or(
+                "the search stalled, so the least value may be lower than this",
+                Doubt::warning,
+            )),
         };
         let locality = doubt.map(|doubt| format!("the function {doubt}, so this minimum is local"));
         Ok(Fit {
@@ -132,32 +147,55 @@ pub(crate) fn doubt(function: &Function) -> Result<Option<&'static str>> {
     })
 }
 
+/// Whether a search that finds no point of the domain may have overlooked one.
+fn may_be_hidden(problem: &Problem<'_>) -> bool {
+    outcome::largest(&problem.start) > REMOTE || simplex::doubts_emptiness(problem)
+}
+
 /// The minimum of a function that the caller knows to be convex, or else a local one.
 pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
     let domain = Domain::of(function)?;
     let problem = Problem::of(function, &domain)?;
-    if is_convex && let Some(found) = composite::solve(&problem) {
-        // Its bounds and kinks are exact, so rounding is worth a compilation only where each digit will be read.
-        let is_tiny = problem.dimension() <= composite::TINY;
-        return Ok(Outcome::Found(if is_tiny { found.rounded(function)? } else { found }));
+    let lifted =
+        LazyCell::new(|| is_convex.then(|| Lifted::of(function, &domain, &problem)).flatten());
+    let exact = || {
+        simplex::solve(&problem)
+            .or_else(|| is_convex.then(|| composite::solve(&problem)).flatten().map(Outcome::Found))
+            .or_else(|| {
+                let lifted = problem.is_piecewise_affine().then(|| lifted.as_ref())??;
+                match simplex::solve(&lifted.problem().ok()?)? {
+                    Outcome::Found(found) => found.confirmed(&problem).map(Outcome::Found),
+                    other => Some(other),
+                }
+            })
+    };
+    if let Some(outcome) = exact() {
+        return outcome.polished(function);
     }
-    let lifted = std::cell::LazyCell::new(|| {
-        is_convex.then(|| Lifted::of(function, &domain, &problem)).flatten()
-    });
+    let is_doubted = Cell::new(false);
     let direct = || barrier::solve(&problem, is_convex);
     let by_cones = || barrier::solve(&lifted.as_ref()?.problem().ok()?, true);
     let mut methods: Vec<&dyn Fn() -> Option<Outcome>> = vec![&direct, &by_cones];
     #[cfg(feature = "conic")]
-    let clarabel = || conic::solve(lifted.as_ref()?, &problem);
+    let clarabel = || conic::solve(lifted.as_ref().filter(|_| !is_doubted.get())?, &problem);
     #[cfg(feature = "conic")]
-    methods.insert(usize::from(problem.dimension() <= FEW), &clarabel);
+    methods.insert(usize::from(problem.dimension() <= outcome::FEW), &clarabel);
     let mut stalled = Vec::new();
     for outcome in methods.drain(..).filter_map(|method| method()) {
-        let Outcome::Found(found) = outcome else { return Ok(outcome) };
+        let found = match outcome {
+            Outcome::Found(found) => found,
+            Outcome::Empty if may_be_hidden(&problem) => continue,
+            _ => return Ok(outcome),
+        };
+        is_doubted.set(is_doubted.get() || found.doubt.is_some());
+        let is_hopeless = found.doubt.is_some_and(|doubt| doubt != Doubt::Far);
         match found.confirmed(&problem) {
             Some(found) if found.status == Status::Stalled => stalled.push(found),
             Some(found) => return Ok(Outcome::Found(found.rounded(function)?)),
             None => {}
+        }
+        if is_hopeless {
+            break;
         }
     }
     let best = stalled.into_iter().min_by(|a, b| a.value.total_cmp(&b.value));
@@ -169,7 +207,7 @@ pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
                 function.expr()
             ),
             _ => format!(
-                "no method suits {:?}: it has no conic form, and Newton's method needs second derivatives, affine equalities and a point inside the domain",
+                "no method suits {:?}: either no point strictly inside its domain was found, which may be empty, or it has neither second derivatives and affine equalities nor a conic form",
                 function.expr()
             ),
         })

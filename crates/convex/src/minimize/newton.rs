@@ -15,8 +15,17 @@ use super::tape::{Tape, column, dot};
 /// The most coordinates.
 pub(super) const MOST: usize = 2000;
 
-/// A point farther out than this has escaped. The fifth power of it is still finite.
-pub(super) const HORIZON: f64 = 1e60;
+/// A point farther out than this has escaped. The square of it is still finite.
+pub(super) const HORIZON: f64 = 1e140;
+
+/// The shortest multiple of a step that is tried.
+const SHORTEST: f64 = 1e-200;
+
+/// The tether holds a coordinate if it gives this part of the curvature there.
+const LOOSE: f64 = 1e-2;
+
+/// The most loose directions that are worth a look.
+const MOST_LOOSE: usize = 8;
 
 /// The most steps to one point.
 const STEPS: usize = 200;
@@ -95,6 +104,25 @@ impl<'a> Newton<'a> {
         Some(false)
     }
 
+    /// For coordinates that little but the tether holds, how the point would move if one were pulled. If the
+    /// method `has_failed`, rounding may have hidden the tether, so the flattest direction is among them.
+    pub fn loose(&self, has_failed: bool) -> Vec<Vec<f64>> {
+        let rows = self.basis.row_iter().map(|row| Vec::from_iter(row.iter().copied()));
+        let loose = rows.enumerate().filter(|(at, row)| {
+            self.weight * tether(self.point[*at], self.anchor[*at])[2] * dot(row, row) > LOOSE
+        });
+        let response =
+            |row: &[f64]| product(self.basis.as_ref(), column(row)).col_as_slice(0).to_vec();
+        let columns = (0..self.basis.ncols()).map(|j| self.basis.col_as_slice(j));
+        let flattest =
+            columns.max_by(|a, b| largest(a).total_cmp(&largest(b))).filter(|_| has_failed);
+        loose
+            .take(MOST_LOOSE)
+            .map(|(_, row)| response(&row))
+            .chain(flattest.map(Vec::from))
+            .collect()
+    }
+
     fn moved(&self, direction: &[f64], length: f64) -> Vec<f64> {
         let mut point =
             Vec::from_iter(self.point.iter().zip(direction).map(|(x, d)| x + length * d));
@@ -155,7 +183,7 @@ impl<'a> Newton<'a> {
         let factor = if best.1 < start && merit(2.0) < best.1 { 2.0 } else { 0.5 };
         loop {
             let next = (best.0 * factor, merit(best.0 * factor));
-            if next.0 < HORIZON.powi(-2) {
+            if next.0 < SHORTEST {
                 return None;
             } else if best.1 < start && next.1 >= best.1 {
                 break;

@@ -1,12 +1,13 @@
-//! The central path, and what its end says of the minimum.
+//! The central path.
 //!
 //! As the weight of the barrier and tether falls, the points of a convex problem's path converge to a minimum if
 //! there is one, and away from the edges of the domain as far as any minimum is. Otherwise they run off.
 
 use rankwise_core::Status;
 
-use super::newton::{HORIZON, Newton};
-use super::outcome::{Found, Outcome, largest};
+use super::ending::Ending;
+use super::newton::Newton;
+use super::outcome::{Found, largest};
 use super::problem::Slack;
 use crate::graph::Id;
 
@@ -28,8 +29,8 @@ const ENOUGH: f64 = 1e-8;
 /// A coordinate has settled if a stage moves it by less than this part of its size, or of one.
 const SETTLED: f64 = 1e-9;
 
-/// So many times beyond the reach of its constants, a function that keeps falling is taken to be unbounded.
-const FAR: f64 = 1e6;
+/// The part of its aim down to which the weight falls, while the value is tiny or the point nears an open edge.
+const DEEPEST: f64 = 1e-100;
 
 struct Stage {
     point: Vec<f64>,
@@ -106,35 +107,41 @@ impl<'a> Path<'a> {
         Some(End::Broken)
     }
 
-    /// What it found, given the [`reach`](super::problem::Problem::reach) of the problem's constants.
-    pub fn outcome(self, end: End, reach: f64) -> Outcome {
-        if end == End::Broken && self.is_unbounded(reach) {
-            return Outcome::Unbounded;
-        }
+    /// How it ended.
+    pub fn ending(self, end: End) -> Ending {
+        let Newton { point, anchor, tape, steps, .. } = &self.newton;
         let mut found = Found {
-            point: self.newton.point.clone(),
-            value: self.newton.tape.of(self.objective),
+            point: point.clone(),
+            value: tape.of(self.objective),
             gap: None,
             status: Status::Stalled,
-            iterations: self.newton.steps,
+            doubt: None,
+            iterations: *steps,
             history: self.stages.iter().map(|stage| stage.value).collect(),
         };
-        let [.., before, last] = &self.stages[..] else { return Outcome::Found(found) };
-        let falls = [before.value - last.value, last.value - found.value];
-        let error = self.gap(last).max(falls[0].abs()).max(falls[1]);
-        let is_right = end != End::Broken || error <= ENOUGH * self.scale(last.value);
-        let (status, value) = match end != End::Settled && self.escapes() {
-            false if is_right && !self.leaves_domain() => (Status::Converged, last.value),
-            escapes => match self.limit().filter(|_| escapes || is_right) {
-                Some(limit) => (Status::Degenerate, limit),
-                None if is_right => (Status::Degenerate, last.value),
-                None => return Outcome::Found(found),
-            },
-        };
-        (found.point, found.value, found.status) = (last.point.clone(), value, status);
-        found.gap = (status == Status::Converged && !self.slacks.is_empty())
-            .then(|| self.gap(last) + last.noise);
-        Outcome::Found(found)
+        let (limit, mut inner) = (self.limit(), None);
+        if let [.., before, last] = &self.stages[..] {
+            let falls = [before.value - last.value, last.value - found.value];
+            let error = self.gap(last).max(falls[0].abs()).max(falls[1]);
+            if end != End::Broken || error <= ENOUGH * self.scale(last.value) {
+                (found.point, found.value) = (last.point.clone(), last.value);
+                found.status = Status::Converged;
+                found.gap = (!self.slacks.is_empty()).then(|| self.gap(last) + last.noise);
+            }
+            inner = self.leaves_domain().then(|| before.point.clone());
+        }
+        let central = self.stages.last().map_or(anchor, |stage| &stage.point);
+        let plunge = point.iter().zip(central).map(|(x, y)| x - y);
+        Ending {
+            tolerance: ENOUGH * self.scale(limit.unwrap_or(found.value)),
+            anchor: anchor.clone(),
+            drift: self.drift().filter(|_| end != End::Settled),
+            plunge: (end == End::Broken).then(|| plunge.collect()),
+            loose: self.newton.loose(end == End::Broken),
+            found,
+            limit,
+            inner,
+        }
     }
 
     fn scale(&self, value: f64) -> f64 {
@@ -152,10 +159,15 @@ impl<'a> Path<'a> {
         let is_close = self.gap(last) <= aim && fall <= aim / SHRINK;
         let is_still = |(x, y): (&f64, &f64)| (x - y).abs() <= SETTLED * x.abs().max(1.0);
         let is_noise = last.weight <= last.noise && fall * SHRINK <= self.gap(last).max(last.noise);
-        if is_close && last.point.iter().zip(&before.point).all(is_still) {
+        // A value near zero that is not just the barrier's doing deserves its own digits.
+        let gap = self.gap(last);
+        let is_tiny =
+            gap > AIM * last.value.abs() && (last.value < 0.0 || last.value * SHRINK > gap);
+        let is_early = is_tiny || self.leaves_domain();
+        let depth = if is_early { DEEPEST } else { AIM * AIM };
+        if is_close && !is_early && last.point.iter().zip(&before.point).all(is_still) {
             Some(End::Settled)
-        } else if is_noise && self.stages.len() >= FEWEST
-            || is_close && last.weight <= AIM * AIM * aim
+        } else if is_noise && self.stages.len() >= FEWEST || is_close && last.weight <= depth * aim
         {
             Some(End::Exhausted)
         } else {
@@ -163,14 +175,22 @@ impl<'a> Path<'a> {
         }
     }
 
-    /// Whether some coordinate keeps moving outwards, at a pace that hardly slackens.
-    fn escapes(&self) -> bool {
+    /// The late move of each coordinate that keeps going outwards, at a pace that hardly slackens.
+    fn drift(&self) -> Option<Vec<f64>> {
         // Rounding may have held back the last two stages.
-        self.stages.windows(5).rev().take(3).any(|stages| {
-            self.newton.anchor.iter().enumerate().any(|(at, anchor)| {
+        self.stages.windows(5).rev().take(3).find_map(|stages| {
+            let moves = self.newton.anchor.iter().enumerate().map(|(at, anchor)| {
                 let [a, b, c] = [0, 2, 4].map(|stage| (stages[stage].point[at] - anchor).abs());
-                b - a > 0.01 * b && c - b > (0.85 * (b - a)).max(0.01 * c).max(SETTLED.sqrt())
-            })
+                let escapes =
+                    b - a > 0.01 * b && c - b > (0.85 * (b - a)).max(0.01 * c).max(SETTLED.sqrt());
+                (escapes, stages[4].point[at] - stages[2].point[at], c)
+            });
+            let moves = Vec::from_iter(moves);
+            // Beside one that escapes, a coordinate may be coming back from afar.
+            let kept = moves
+                .iter()
+                .map(|it| if it.1.abs() > 1e-3 * it.2.max(1.0) || it.0 { it.1 } else { 0.0 });
+            moves.iter().any(|it| it.0).then(|| kept.collect())
         })
     }
 
@@ -199,18 +219,5 @@ impl<'a> Path<'a> {
         let (limit, error) = pairs.min_by(|a, b| a.1.total_cmp(&b.1))?;
         let limit = if limit.abs() <= error.max(AIM * self.unit) { 0.0 } else { limit };
         (error <= ENOUGH * self.scale(limit)).then_some(limit)
-    }
-
-    /// Whether the point went far, and the value fell at once by much or at each stage by no less than before.
-    fn is_unbounded(&self, reach: f64) -> bool {
-        let (distance, value) = (largest(&self.newton.point), self.newton.tape.of(self.objective));
-        let is_far = distance > HORIZON.min(FAR * reach);
-        let plunged = match self.stages.last() {
-            Some(last) => last.value - value > FAR * self.scale(last.value),
-            None => value < -FAR * self.unit,
-        };
-        let falls = Vec::from_iter(self.stages.windows(2).map(|it| it[0].value - it[1].value));
-        let is_steady = matches!(falls[..], [.., a, _, _, b, _] if a > 0.0 && b >= 0.999 * a);
-        is_far && (plunged || is_steady) || value < -HORIZON.powi(4)
     }
 }

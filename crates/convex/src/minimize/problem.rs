@@ -3,7 +3,7 @@
 use rankwise_core::Result;
 
 use crate::domain::Domain;
-use crate::function::Forms;
+use crate::function::{Form, Forms};
 use crate::graph::{Graph, Id, Op, Unary};
 use crate::{Cone, Constraint, Expr, Function, Interval, Relation, Variables};
 
@@ -41,6 +41,8 @@ pub(super) struct Problem<'a> {
     pub groups: Vec<Vec<Slack>>,
     /// A point near which to look.
     pub start: Vec<f64>,
+    /// A box that holds the domain.
+    pub region: Vec<Interval>,
 }
 
 impl<'a> Problem<'a> {
@@ -48,6 +50,7 @@ impl<'a> Problem<'a> {
         let requirements = Vec::from_iter(domain.constraints.iter().map(Requirement::from));
         let mut problem = Self::new(function.variables(), function.expr(), &requirements)?;
         problem.start = domain.region.iter().copied().map(well_inside).collect();
+        problem.region.clone_from(&domain.region);
         Ok(problem)
     }
 
@@ -70,7 +73,9 @@ impl<'a> Problem<'a> {
             }
         }
         forms.update();
-        Ok(Self { forms, objective, equalities, groups, start: vec![0.0; variables.dimension()] })
+        let n = variables.dimension();
+        let (start, region) = (vec![0.0; n], vec![Interval::ALL; n]);
+        Ok(Self { forms, objective, equalities, groups, start, region })
     }
 
     pub fn dimension(&self) -> usize {
@@ -85,11 +90,45 @@ impl<'a> Problem<'a> {
         self.groups.iter().flatten().copied()
     }
 
+    /// Whether nothing bends but absolute values, maxima and perhaps primitives.
+    pub fn is_piecewise_affine(&self) -> bool {
+        let is_constant = |id: Id| self.forms.form(id) == Form::Constant;
+        self.graph().ids().all(|id| match *self.graph().op(id) {
+            Op::Linear(_) | Op::Max(..) | Op::Unary(Unary::Abs, _) | Op::Opaque(..) => true,
+            Op::Product(a, b) => is_constant(a) || is_constant(b),
+            Op::Quotient(_, b) => is_constant(b),
+            _ => self.forms.form(id).is_affine(),
+        })
+    }
+
     /// The value of every node.
     pub fn values(&self, point: &[f64]) -> Vec<f64> {
         let mut values = Vec::new();
         self.graph().evaluate(&Vec::from_iter(self.graph().ids()), point, &mut values);
         values
+    }
+
+    /// An interval that holds the values of each node over a box.
+    pub fn ranges(&self, region: &[Interval]) -> Vec<Interval> {
+        let mut ranges = Vec::new();
+        self.graph().enclose(&Vec::from_iter(self.graph().ids()), region, &mut ranges);
+        ranges
+    }
+
+    /// The objective at a point that meets the equalities, or +∞ if a slack is negative there.
+    pub fn height(&self, point: &[f64]) -> f64 {
+        let values = self.values(point);
+        let is_inside = self.slacks().all(|slack| {
+            values[slack.id.index()] > 0.0 || !slack.is_strict && values[slack.id.index()] == 0.0
+        });
+        let value = values[self.objective.index()];
+        if is_inside && !value.is_nan() { value } else { f64::INFINITY }
+    }
+
+    /// A number that the objective at a point is not above, whatever the rounding.
+    pub fn ceiling(&self, point: &[f64]) -> f64 {
+        let region = Vec::from_iter(point.iter().copied().map(Interval::point));
+        self.ranges(&region)[self.objective.index()].high
     }
 
     /// The box that the constraints on single coordinates give.
@@ -106,17 +145,6 @@ impl<'a> Problem<'a> {
             });
         }
         bounds
-    }
-
-    /// How far from the origin its constants could put a minimum or a bound.
-    pub fn reach(&self) -> f64 {
-        let size = |x: f64| if x == 0.0 { 1.0 } else { x.abs().max(x.abs().recip()) };
-        let sizes = self.graph().ids().map(|id| match *self.graph().op(id) {
-            Op::Constant(value) => size(value),
-            Op::Linear(ref terms) if terms.len() == 1 => size(terms[0].0),
-            _ => 1.0,
-        });
-        sizes.fold(1.0, f64::max)
     }
 }
 

@@ -135,6 +135,7 @@ impl<S: Smooth> Proximal<S> {
                     value: state.value,
                     gap,
                     status,
+                    doubt: None,
                     iterations,
                     history,
                 });

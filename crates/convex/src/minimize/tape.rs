@@ -113,8 +113,7 @@ impl Smoothed {
 
 /// The nodes that are positive inside the domain, so that a root of one has no kink there.
 fn kept_positive(problem: &Problem<'_>) -> FxHashSet<Id> {
-    let (graph, mut ranges) = (problem.graph(), Vec::new());
-    graph.enclose(&Vec::from_iter(graph.ids()), &problem.bounds(), &mut ranges);
+    let (graph, ranges) = (problem.graph(), problem.ranges(&problem.bounds()));
     let is_kept = |id: &Id| {
         ranges[id.index()].low > 0.0
             || problem.forms.form(*id).is_affine()

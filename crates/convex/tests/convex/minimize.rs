@@ -35,6 +35,13 @@ fn minima_match_closed_forms() {
         ("sigma_max(X)", "X[0, 1] == 1", "X:sym(2)", 1.0),
         ("normNuc(X)", "X[0, 1] == 1", "X:sym(2)", 2.0),
         ("-x", "x <= 1e20", "", -1e20),
+        ("lambda_sum_largest(X, 2)", "trace(X) == 3", "X:sym(3)", 2.0),
+        ("lambda_max(X) - log_det(X)", "", "X:sym(2)", 2.0 - 4.0_f64.ln()),
+        ("lambda_max(X) + tr_inv(X)", "", "X:sym(2)", 8.0_f64.sqrt()),
+        ("x^2 + y^2", "x + y == 1, x + 1.0000000000001*y == 1", "", 1.0),
+        ("x^2 + y^2", "0.1*x + 0.2*y == 0.3, 0.3*x + 0.6*y == 0.9", "", 1.8),
+        ("x", "x^8 + y^2 <= 1, y >= 1", "", 0.0),
+        ("-3*x - 5*y", "x <= 4, 2*y <= 12, 3*x + 2*y <= 18, x >= 0, y >= 0", "", -36.0),
         ("abs(x - 1) + abs(x - 2) + abs(x - 7)", "", "", 6.0),
         ("max(x, y, 1 - x - y)", "", "", 1.0 / 3.0),
         ("norm2(x - 1, y - 2) + x/2", "", "", 0.5),
@@ -50,6 +57,23 @@ fn minima_match_closed_forms() {
 }
 
 #[test]
+fn a_minimum_far_out_or_near_an_edge_is_found_to_its_own_digits() {
+    for (expression, conditions, least) in [
+        ("max(-log(x), -150)", "", -150.0),
+        ("-x", "log(x) <= 100", -(100.0_f64).exp()),
+        ("x^1.01 + abs(x) - 6*x", "", -0.01 * (5.0_f64 / 1.01).powi(101)),
+        ("max(x^-0.01, 0.1)", "", 0.1),
+        ("x*log(x) + 30*x", "", -(-31.0_f64).exp()),
+        ("x^2 + 1 + 1e-30*y", "y >= -1e40", 1.0 - 1e10),
+        ("x + y", "x^2 + y^2 <= 2e-20", -2e-10),
+    ] {
+        let Fit { model, report } = solve(expression, conditions, "").unwrap();
+        assert_eq!(report.status, Status::Converged, "{expression}");
+        assert!((model.value / least - 1.0).abs() < 1e-8, "{expression}: {model:?}");
+    }
+}
+
+#[test]
 fn an_infimum_that_is_not_attained_is_told_apart() {
     for (expression, conditions, infimum) in [
         ("exp(x)", "", 0.0),
@@ -60,6 +84,9 @@ fn an_infimum_that_is_not_attained_is_told_apart() {
         ("exp(x + y) + (x - y)^2", "", 0.0),
         ("sqrt(1 + x^2) - x", "", 0.0),
         ("x^2/y + y", "y > 0", 0.0),
+        ("x^-0.01", "", 0.0),
+        ("log_sum_exp(x, y) - x", "", 0.0),
+        ("logistic(-x - y) + logistic(y - 2*x)", "", 0.0),
     ] {
         assert_ends(solve(expression, conditions, ""), Status::Degenerate, infimum, expression);
     }
@@ -71,6 +98,12 @@ fn problems_without_a_minimum_say_why() {
         ("x", "", "unbounded"),
         ("1e20 - x", "", "unbounded"),
         ("-log(x)", "", "unbounded"),
+        ("-log(log(x))", "", "unbounded"),
+        ("1/x - 1e-12*log(x)", "", "unbounded"),
+        ("x^2 + 1e-30*y", "", "unbounded"),
+        ("0.1*x^2 - 0.2*x*y + 0.1*y^2 - x", "", "unbounded"),
+        ("-x", "y >= exp(x)", "unbounded"),
+        ("-x", "y >= x^2", "unbounded"),
         ("x + y + (x - y)^2", "", "unbounded"),
         ("-x - y", "x - y <= 1, y - x <= 1", "unbounded"),
         ("x", "x + y <= 1, x - y >= 3, y >= 0", "empty"),
@@ -85,9 +118,34 @@ fn problems_without_a_minimum_say_why() {
 #[test]
 fn a_search_that_cannot_finish_does_not_claim_to() {
     assert_ne!(solve("y", "y >= 1/x, x > 0", "").unwrap().report.status, Status::Converged);
-    match solve("-x", "y >= x^2", "") {
-        Ok(fit) => assert_eq!(fit.report.status, Status::Stalled),
-        Err(error) => assert!(error.to_string().contains("unbounded")),
+    for (expression, conditions, cause) in [
+        ("max(-log(x), -1000)", "", "far out"),
+        ("x^2 - 2*x*y + y^2 + 1e-20*x^2 - x", "", "stalled"),
+        ("x*log(x) + 1000*x", "", "open edge"),
+        ("x^2 + y^2", "x + y == 1, x + 1.0000000000001*y == 2", "nearly dependent"),
+    ] {
+        let report = solve(expression, conditions, "").unwrap().report;
+        assert_eq!(report.status, Status::Stalled, "{expression}");
+        assert!(report.warnings[0].contains(cause), "{expression}: {:?}", report.warnings);
+    }
+}
+
+#[test]
+fn a_linear_program_has_the_value_of_its_dual() {
+    let mut random = stream(9, 0);
+    for (rows, columns) in [(3, 2), (8, 20), (30, 12)] {
+        let mut parser = Parser::default();
+        parser.declare(&format!("x:vec({columns}), y:vec({rows})")).unwrap();
+        for (name, rows, columns) in [("A", rows, columns), ("b", rows, 1), ("c", columns, 1)] {
+            let data =
+                Array::from_fn(Shape { rows, columns }, |_, _| random.random_range(0.1..1.0));
+            parser.data(name, data).unwrap();
+        }
+        let [primal, dual] = [("c' @ x", "A @ x >= b, x >= 0"), ("-b' @ y", "A' @ y <= c, y >= 0")]
+            .map(|it| {
+                Minimize::new().solve(&parser.function(it.0, it.1).unwrap()).unwrap().model.value
+            });
+        assert!((primal + dual).abs() < 1e-14 * primal, "{primal}, {dual}");
     }
 }
 
@@ -138,4 +196,6 @@ fn a_lasso_meets_its_conditions_of_optimality_in_any_spelling() {
 fn a_problem_too_large_for_newton_goes_to_clarabel() {
     let fit = solve("norm_inf(x) + norm2(x)", "sum(x) == 2500", "x:vec(2500)");
     assert_ends(fit, Status::Converged, 51.0, "two norms");
+    let endless = solve("sum(inv_pos(x))", "", "x:vec(2100)").unwrap();
+    assert_ne!(endless.report.status, Status::Converged);
 }

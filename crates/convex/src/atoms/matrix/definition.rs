@@ -15,6 +15,9 @@ use crate::{
 /// It gets the entries of each argument, and the shape of the first.
 type Formula = for<'a> fn(&[Vec<Term<'a>>], Shape) -> Vec<Term<'a>>;
 
+/// It gets the arguments, and gives what [`Atom::epigraph`] does.
+type Bound = fn(&mut dyn Epigraph, &[Expr]) -> Expr;
+
 /// The parts of an [`Atom`]. What the semidefinite order adds to its rule is the prover's knowledge.
 #[derive(Clone, Copy)]
 pub(super) struct Definition {
@@ -27,6 +30,7 @@ pub(super) struct Definition {
     pub domain: fn(&[Expr]) -> Vec<Constraint>,
     pub prox: fn(&Array, f64, &[Array]) -> Option<Array>,
     pub conjugate: fn(&Expr, &[Expr]) -> Option<Conjugate>,
+    pub epigraph: Option<Bound>,
 }
 
 /// A scalar function of one symmetric matrix, of which nothing is known.
@@ -40,6 +44,7 @@ pub(super) const PLAIN: Definition = Definition {
     domain: |_| Vec::new(),
     prox: |_, _, _| None,
     conjugate: |_, _| None,
+    epigraph: None,
 };
 
 impl Definition {
@@ -85,8 +90,12 @@ impl Atom for Definition {
         (self.conjugate)(dual, parameters)
     }
 
-    fn epigraph(&self, _: &mut dyn Epigraph, arguments: &[Argument<'_>]) -> Option<Expr> {
-        (self.curvature == Curvature::Affine).then(|| self.of([arguments[0].expr.clone()]))
+    fn epigraph(&self, problem: &mut dyn Epigraph, arguments: &[Argument<'_>]) -> Option<Expr> {
+        let arguments = Vec::from_iter(arguments.iter().map(|it| it.expr.clone()));
+        match self.curvature {
+            Curvature::Affine => Some(self.of(arguments)),
+            _ => Some(self.epigraph?(problem, &arguments)),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use rankwise_linalg::symmetric_eigen;
 use super::definition::{Definition, PLAIN, at_most, definite, square, symmetric};
 use super::determinant::{MOST_EXPANDED, cofactor, expanded};
 use super::enclose::table;
+use super::epigraphs::above_fraction;
 use super::spectrum::symmetric_part;
 use super::{det, trace};
 use crate::atoms::term::Term;
@@ -56,6 +57,7 @@ const MATRIX_FRAC: Definition = Definition {
         let form = y.transpose().matmul(p[0].matmul(y));
         Some((if y.shape().columns == 1 { form } else { trace(form) } / 4.0, vec![]))
     },
+    epigraph: Some(|problem, all| above_fraction(problem, &all[0], &all[1])),
 };
 
 pub(super) fn invertible(x: &Expr) -> Constraint {

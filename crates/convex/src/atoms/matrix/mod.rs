@@ -3,6 +3,7 @@
 mod definition;
 mod determinant;
 mod enclose;
+mod epigraphs;
 mod inverse;
 mod linear;
 mod powers;

@@ -1,6 +1,10 @@
 //! Functions of a matrix's eigenvalues or singular values.
 
 use super::definition::{Definition, PLAIN, definite, semidefinite, symmetric};
+use super::epigraphs::{
+    above_eigenvalues, above_fraction, above_largest, above_nuclear_norm, above_singular_values,
+    below_log_det,
+};
 use super::linear::identity;
 use super::spectrum::Spectrum::{Eigenvalues, SingularValues};
 use super::{matrix_power, trace};
@@ -84,6 +88,7 @@ const LOG_DET: Definition = Definition {
     domain: |x| vec![definite(&x[0])],
     prox: |v, t, _| Eigenvalues.prox(v, t, |it| -sum(log(it))),
     conjugate: |y, _| Some((-log_det(-y) - y.shape().rows as f64, vec![definite(-y)])),
+    epigraph: Some(|problem, x| below_log_det(problem, &x[0])),
     ..PLAIN
 };
 
@@ -112,6 +117,7 @@ const TR_INV: Definition = Definition {
         let value = -2.0 * trace(matrix_power(-y, 0.5));
         value.check().ok().map(|()| (value, vec![semidefinite(-y)]))
     },
+    epigraph: Some(|problem, x| above_fraction(problem, &identity(x[0].shape()), &x[0])),
     ..PLAIN
 };
 
@@ -122,6 +128,7 @@ const LAMBDA_MAX: Definition = Definition {
     range: |x| Interval::new(x.range.low, reach(x).high),
     prox: |v, t, _| Eigenvalues.prox(v, t, max),
     conjugate: |y, _| fantope(y, &1.0.into()),
+    epigraph: Some(|problem, x| above_eigenvalues(problem, &x[0])),
     ..PLAIN
 };
 
@@ -132,6 +139,7 @@ const LAMBDA_MIN: Definition = Definition {
     range: |x| Interval::new(reach(x).low, x.range.high),
     prox: |v, t, _| Eigenvalues.prox(v, t, |it| -min(it)),
     conjugate: |y, _| fantope(&-y, &1.0.into()),
+    epigraph: Some(|problem, x| -above_eigenvalues(problem, &-&x[0])),
     ..PLAIN
 };
 
@@ -143,6 +151,7 @@ const SUM_LARGEST: Definition = Definition {
     curvature: Convex,
     prox: |v, t, k| Eigenvalues.prox(v, t, |it| sum_largest(it, k[0].clone())),
     conjugate: |y, k| fantope(y, &k[0]),
+    epigraph: Some(|problem, x| above_largest(problem, &x[0], &x[1])),
     ..PLAIN
 };
 
@@ -152,6 +161,7 @@ const SUM_SMALLEST: Definition = Definition {
     curvature: Concave,
     prox: |v, t, k| Eigenvalues.prox(v, t, |it| sum_largest(-it, k[0].clone())),
     conjugate: |y, k| fantope(&-y, &k[0]),
+    epigraph: Some(|problem, x| -above_largest(problem, &-&x[0], &x[1])),
     ..SUM_LARGEST
 };
 
@@ -163,6 +173,7 @@ const SIGMA_MAX: Definition = Definition {
     range: |_| Interval::NONNEGATIVE,
     prox: |v, t, _| SingularValues.prox(v, t, norm_inf),
     conjugate: |y, _| Some((0.0.into(), vec![norm_nuc(y).at_most(1.0)])),
+    epigraph: Some(|problem, x| above_singular_values(problem, &x[0])),
     ..PLAIN
 };
 
@@ -171,5 +182,6 @@ const NORM_NUC: Definition = Definition {
     formula: |x, shape| SingularValues.term(&x[0], shape, sum),
     prox: |v, t, _| SingularValues.prox(v, t, norm1),
     conjugate: |y, _| Some((0.0.into(), vec![sigma_max(y).at_most(1.0)])),
+    epigraph: Some(|problem, x| above_nuclear_norm(problem, &x[0])),
     ..SIGMA_MAX
 };
