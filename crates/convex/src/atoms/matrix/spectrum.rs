@@ -15,7 +15,7 @@ use crate::{Array, Compiled, Expr, Function, Interval, Shape, jacobi};
 /// Values nearer than this part of their size count as equal, where a divided difference would be noise.
 pub(super) const TIE: f64 = 1e-8;
 
-/// Up to so many rows and columns, plain loops do the work, so that a search for witnesses goes the same way on every
+/// Up to so many rows, plain loops do the work, so that a search for witnesses goes the same way on every
 /// machine.
 const MOST_PLAIN: usize = 16;
 
@@ -47,13 +47,13 @@ impl Spectrum {
 
     /// The matrix as U·diag(s)·Vᵀ. An eigenvalue that is zero to within rounding is zero.
     pub fn axes(self, x: &[f64], Shape { rows, columns }: Shape) -> Option<Svd> {
-        let is_small = rows.max(columns) <= MOST_PLAIN;
         if self == Self::SingularValues {
             let matrix = MatRef::from_row_major_slice(x, rows, columns);
+            let is_small = rows + columns <= MOST_PLAIN;
             return if is_small { jacobi::svd(matrix) } else { svd(matrix).ok() };
         }
         let matrix = symmetric_part(x);
-        let eigen = match is_small {
+        let eigen = match rows <= MOST_PLAIN {
             true => jacobi::eigen(table(rows, |i, j| matrix[(i, j)]))?,
             false => symmetric_eigen(matrix.as_ref()).ok()?,
         };
