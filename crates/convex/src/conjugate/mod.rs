@@ -86,7 +86,7 @@ impl Conjugate {
         match least(&Function::on(tilted, primal.constraints().to_vec())?, true)? {
             Outcome::Found(found) if found.status != Status::Stalled => Ok(0.0 - found.value),
             Outcome::Found(found) => Err(Error::Numerical(format!(
-                "the search for the conjugate stalled; it is at least {}, and may be infinite",
+                "the search for the conjugate stalled; it is at least {:.6e}, and may overflow or be infinite",
                 -found.value
             ))),
             Outcome::Unbounded => Ok(f64::INFINITY),
