@@ -157,6 +157,8 @@ impl Algebra {
             Unary::Nonnegative => self.prove(u, cell, Claim::Nonnegative).map(|_| u.clone()),
             // It may jump on the boundary, where every other operation is continuous.
             Unary::Sign => None,
+            // Only a graph's derivatives have these, and the algebra takes its own.
+            Unary::NormalRatio | Unary::NormalGap => None,
         }
     }
 }

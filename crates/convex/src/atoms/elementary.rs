@@ -4,6 +4,7 @@ use super::cones::{above_all, above_exp, above_square, bounded};
 use super::entrywise::{bending, entrywise, zero_within};
 use super::roots::{omega, positive_root, root};
 use super::sqrt;
+use super::term::Term;
 use crate::Curvature::{Affine, Concave, Convex};
 use crate::Monotonicity::{Falling, Rising, Unknown};
 use crate::atom::sloping;
@@ -125,7 +126,7 @@ entrywise! {
     }
     /// The hyperbolic cosine.
     cosh {
-        formula: |x| (x.then(Exp) + (-x).then(Exp)) * 0.5,
+        formula: |x| Term::linear([(0.5, x.then(Exp)), (0.5, (-x).then(Exp))]),
         rule: |x| (Convex, sloping(x), x.abs().rising(libm::cosh, Some(0.0)).max(ONE)),
         prox: |v, t| root(-v.abs(), v.abs(), |x| x - v + t * libm::sinh(x)),
         conjugate: |y| (y * asinh(y) - sqrt(1.0 + y.pow(2.0)), vec![]),

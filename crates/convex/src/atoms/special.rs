@@ -6,7 +6,7 @@ use super::term::Term;
 use crate::Curvature::{self, Affine, Concave, Convex};
 use crate::Monotonicity::{self, Rising};
 use crate::atom::sloping;
-use crate::graph::Unary::{Erf, Exp, LogNormalCdf, NormalCdf, Positive};
+use crate::graph::Unary::{Erf, Exp, LogNormalCdf, NormalCdf, NormalRatio, Positive};
 use crate::graph::{NORMAL_PEAK, Primitive};
 use crate::{Expr, Interval};
 
@@ -39,9 +39,7 @@ entrywise! {
     log_normcdf {
         formula: |x| x.then(LogNormalCdf),
         rule: |x| (Concave, Rising, LogNormalCdf.enclose(x)),
-        prox: |v, t| root(v, v.max(0.0) + t, |x| {
-            x - v - t * NORMAL_PEAK * libm::exp(-0.5 * x * x - LogNormalCdf.value(x))
-        }),
+        prox: |v, t| root(v, v.max(0.0) + t, |x| x - v - t * NormalRatio.value(x)),
     }
     /// The error function.
     erf {

@@ -3,18 +3,22 @@
 //! Terms and conditions fall into blocks that share no coordinate. Where every block takes the values of the first of
 //! its outline, the sum is those first blocks, each times the total weight of its like. That short sum has the curvature
 //! of the whole, since either is convex just if every block is, and its chords are chords of the whole.
+//!
+//! An affine change of each variable keeps the curvature too, but would round a chord, so it serves only for proofs.
 
 use rankwise_core::Result;
 use rustc_hash::FxHashMap;
 
 use super::{Check, Verdict};
+use crate::graph::Lowered;
+use crate::number::is_exact;
 use crate::rules::Links;
 use crate::{
     Budget, Constraint, Curvature, Expr, Function, Kind, Point, Relation, Shape, Step, Variables,
 };
 
 /// A sum with fewer blocks is checked as it is written.
-const LEAST_BLOCKS: usize = 128;
+const LEAST_BLOCKS: usize = 32;
 
 /// So is one with more outlines.
 const MOST_OUTLINES: usize = 4096;
@@ -28,6 +32,8 @@ pub(super) struct Repeats<'a> {
     short: Function,
     /// For each coordinate of a block that is left out, the one that stands for it.
     originals: Vec<(usize, usize)>,
+    /// Whether blocks are alike only after an affine change of their variables.
+    is_shifted: bool,
 }
 
 /// Terms and conditions that share no coordinate with the others.
@@ -44,18 +50,23 @@ struct Class<'a> {
     constraints: &'a [&'a Constraint],
     coordinates: Vec<usize>,
     /// Of each block.
-    weights: Vec<f64>,
+    weights: Vec<Expr>,
 }
 
 impl Class<'_> {
     /// Its terms times all the weights, of which only those are added up that cannot be rounded.
     fn total(&self) -> Option<Expr> {
-        let is_whole = |weight: &&f64| weight.fract() == 0.0 && **weight < 1e9;
-        let (whole, others): (Vec<f64>, Vec<f64>) = self.weights.iter().partition(is_whole);
-        let count = (!whole.is_empty()).then(|| whole.iter().sum());
-        let weight: Expr = count.into_iter().chain(others).map(Expr::from).sum();
+        let whole = |weight: &Expr| match weight.kind() {
+            Kind::Constant(array) => {
+                Some(array.values()[0]).filter(|&it| it.fract() == 0.0 && it < 1e9)
+            }
+            _ => None,
+        };
+        let count = self.weights.iter().filter_map(whole).reduce(|a, b| a + b).map(Expr::from);
+        let others = self.weights.iter().filter(|weight| whole(weight).is_none()).cloned();
+        let weight: Expr = count.into_iter().chain(others).sum();
         let sum = self.terms.iter().cloned().reduce(|sum, term| sum + term)?;
-        Some(if self.weights == [1.0] { sum } else { weight * sum })
+        Some(if weight == Expr::from(1.0) { sum } else { weight * sum })
     }
 }
 
@@ -72,8 +83,23 @@ impl<'a> Repeats<'a> {
         (is_long && variables.dimension() <= budget.left() / (4 * PART_COST)).then_some(())?;
         let blocks =
             Some(blocks(terms, whole, budget)).filter(|blocks| blocks.len() >= LEAST_BLOCKS)?;
+        [false, true]
+            .into_iter()
+            .find_map(|is_shifted| Self::among(whole, &blocks, is_shifted, budget))
+    }
+
+    fn among(
+        whole: &'a Function,
+        blocks: &[Block<'_>],
+        is_shifted: bool,
+        budget: &mut Budget,
+    ) -> Option<Self> {
+        let variables = whole.variables();
         let mut renamer = Renamer {
             variables,
+            takes_lines: false,
+            forms: Vec::new(),
+            is_consistent: true,
             budget,
             done: FxHashMap::default(),
             used: Vec::new(),
@@ -82,12 +108,14 @@ impl<'a> Repeats<'a> {
         };
         let (mut places, mut classes, mut originals) =
             (FxHashMap::default(), Vec::new(), Vec::new());
-        for block in &blocks {
+        for block in blocks {
             let (weight, terms) = match block.terms[..] {
-                [term] if let Some((weight, rest)) = weighted(term) => (weight, vec![rest]),
-                _ => (1.0, block.terms.iter().copied().cloned().collect()),
+                [term] if let Some((weight, rest)) = weighted(term, renamer.budget) => {
+                    (weight, vec![rest])
+                }
+                _ => (1.0.into(), block.terms.iter().copied().cloned().collect()),
             };
-            let outline = renamer.outline(&terms, &block.constraints);
+            let outline = renamer.outline(&terms, &block.constraints, is_shifted);
             let place = *places.entry(outline).or_insert(classes.len());
             (place < MOST_OUTLINES).then_some(())?;
             match classes.get_mut(place) {
@@ -109,12 +137,16 @@ impl<'a> Repeats<'a> {
         let short =
             Function::on(classes.iter().filter_map(Class::total).sum::<Expr>(), constraints)
                 .ok()?;
-        Some(Self { whole, short, originals })
+        Some(Self { whole, short, originals, is_shifted })
     }
 
     /// The verdict on the whole sum.
-    pub fn check(&self, budget: Budget) -> Result<Check> {
-        let mut check = self.short.check_within(budget)?;
+    pub fn check(&self, mut budget: Budget) -> Result<Check> {
+        let mut check =
+            self.short.check_within(budget.split(if self.is_shifted { 4 } else { 1 }))?;
+        if self.is_shifted && matches!(check.verdict, Verdict::Neither | Verdict::Unknown) {
+            return self.whole.check_within(budget);
+        }
         for witness in [&mut check.not_convex, &mut check.not_concave].into_iter().flatten() {
             for end in &mut witness.ends {
                 *end = self.spread(end);
@@ -126,9 +158,12 @@ impl<'a> Repeats<'a> {
             Verdict::Concave => Curvature::Concave,
             Verdict::Neither | Verdict::Unknown => return Ok(check),
         };
+        let others = if self.is_shifted { "affine functions of other" } else { "other" };
         check.opening = Some(Step {
             claim: format!("it is enough to check {:?}", self.short.expr()),
-            reason: "the sum only repeats its terms and their conditions in other variables, with positive weights".into(),
+            reason: format!(
+                "the sum only repeats its terms and their conditions in {others} variables, with positive weights"
+            ),
         });
         check.proof.conclude(self.whole.expr(), curvature, "it stands for the whole sum");
         Ok(check)
@@ -168,19 +203,39 @@ fn blocks<'a>(terms: &'a [Expr], function: &'a Function, budget: &mut Budget) ->
     blocks
 }
 
-/// A term that starts with a number, as a positive weight and the rest.
-fn weighted(term: &Expr) -> Option<(f64, Expr)> {
+/// A term with a constant factor of known sign, as a positive weight and the rest.
+fn weighted(term: &Expr, budget: &mut Budget) -> Option<(Expr, Expr)> {
     match (term.kind(), term.operands()) {
-        (Kind::Product(_), [first, rest]) if let Kind::Constant(array) = first.kind() => {
-            let weight = Some(array.values()[0]).filter(|&it| it != 0.0)?;
-            Some((weight.abs(), if weight < 0.0 { -rest } else { rest.clone() }))
+        (Kind::Product(_), [factor, rest] | [rest, factor]) if factor.is_constant() => {
+            let (size, is_negative) = signed_size(factor, budget)?;
+            Some((size, if is_negative { -rest } else { rest.clone() }))
         }
         (Kind::Product(_) | Kind::Quotient(_) | Kind::Negation(_), [first, others @ ..]) => {
-            let (weight, rest) = weighted(first)?;
+            let (weight, rest) = weighted(first, budget)?;
             Some((weight, term.with_operands([&[rest], others].concat())))
         }
         _ => None,
     }
+}
+
+/// The size of a scalar constant that is sure not to be zero, and whether it is negative.
+fn signed_size(constant: &Expr, budget: &mut Budget) -> Option<(Expr, bool)> {
+    if let Kind::Constant(array) = constant.kind() {
+        let &[number] = array.values() else { return None };
+        return (number != 0.0).then(|| (number.abs().into(), number < 0.0));
+    }
+    Lowered::pay([constant], budget)?;
+    let (none, mut ranges) = (Variables::default(), Vec::new());
+    let mut lowered = Lowered::new(&none);
+    let &[root] = &lowered.add(constant).ok()?.ids[..] else { return None };
+    lowered.graph.enclose(&lowered.graph.needed(&[root]), &[], &mut ranges).then_some(())?;
+    let range = Some(ranges[root.index()]).filter(|it| !it.contains(0.0) && !it.is_empty())?;
+    let size = match range.high < 0.0 {
+        _ if range.low == range.high && is_exact(range.low) => range.low.abs().into(),
+        true => -constant,
+        false => constant.clone(),
+    };
+    Some((size, range.high < 0.0))
 }
 
 /// Writes blocks in variables that do not tell them apart.
@@ -195,20 +250,60 @@ struct Renamer<'a> {
     names: Vec<Expr>,
     /// The place of each coordinate in that order.
     places: Vec<Option<usize>>,
+    /// Whether an affine function of one coordinate is renamed as a whole.
+    takes_lines: bool,
+    /// What each name stands for in the last block, and whether that was always the same.
+    forms: Vec<Expr>,
+    is_consistent: bool,
 }
 
 impl Renamer<'_> {
-    fn outline(&mut self, terms: &[Expr], constraints: &[&Constraint]) -> Outline {
-        self.used.clear();
-        self.done = FxHashMap::default();
-        let terms = terms.iter().map(|term| (term, None));
+    fn outline(
+        &mut self,
+        terms: &[Expr],
+        constraints: &[&Constraint],
+        takes_lines: bool,
+    ) -> Outline {
+        self.used.drain(..).for_each(|coordinate| self.places[coordinate] = None);
+        self.forms.clear();
+        (self.done, self.takes_lines, self.is_consistent) =
+            (FxHashMap::default(), takes_lines, true);
+        let parts = terms.iter().map(|term| (term, None));
         let slacks = constraints.iter().map(|it| (it.slack(), Some(it.relation())));
-        terms.chain(slacks).map(|(expr, relation)| (self.renamed(expr), relation)).collect()
+        let outline =
+            parts.chain(slacks).map(|(expr, relation)| (self.renamed(expr), relation)).collect();
+        if self.is_consistent { outline } else { self.outline(terms, constraints, false) }
+    }
+
+    /// The coordinate of a scalar that is a multiple of one, other than zero, plus numbers.
+    fn line(&self, expr: &Expr) -> Option<usize> {
+        let number = |it: &Expr| match it.kind() {
+            Kind::Constant(array) => Some(array.values()[0]),
+            _ => None,
+        };
+        (expr.shape() == Shape::SCALAR).then_some(())?;
+        let mut others = expr.operands().iter().filter(|it| number(it).is_none());
+        match expr.kind() {
+            Kind::Product(pair) if pair.iter().any(|it| number(it) == Some(0.0)) => None,
+            Kind::Sum(_) | Kind::Negation(_) | Kind::Product(_) => {
+                let (Some(only), None) = (others.next(), others.next()) else { return None };
+                self.line(only)
+            }
+            _ => self.variables.coordinates_in(expr)?.next(),
+        }
     }
 
     /// Several entries of a variable keep their name, so their block is like no other.
     fn renamed(&mut self, expr: &Expr) -> Expr {
         self.budget.owe(PART_COST);
+        if self.takes_lines
+            && let Some(coordinate) = self.line(expr)
+        {
+            let name = self.name(coordinate);
+            self.forms.resize(self.used.len(), expr.clone());
+            self.is_consistent &= self.places[coordinate].is_some_and(|at| self.forms[at] == *expr);
+            return name;
+        }
         let variables = self.variables;
         match variables.coordinates_in(expr).and_then(|mut all| all.next()) {
             Some(coordinate) if expr.shape() == Shape::SCALAR => return self.name(coordinate),

@@ -2,6 +2,7 @@
 
 use super::conditions::Need;
 use super::cut::VISIT_COST;
+use crate::number::plain;
 use crate::rules::{Prover, as_power};
 use crate::{Constraint, Expr, Kind, Relation, Shape, atoms};
 
@@ -41,6 +42,9 @@ impl Factors {
                 (Kind::Negation([inner]), _) => {
                     found.is_negated ^= true;
                     pending.push((inner.clone(), divides));
+                }
+                (Kind::Sum(terms), _) if let Some(whole) = as_one_term(terms) => {
+                    pending.push((whole, divides))
                 }
                 _ => {
                     let parts = Expr::parts([&part]);
@@ -97,12 +101,15 @@ impl Factors {
             (Need::Holds(_), &[(last, is_strict)]) => {
                 constraints.push(signed(last, is_negative, is_strict))
             }
-            // Two factors of one sign have that of their sum.
+            // Two factors of one sign have that of their sum, or the one that is left if the other is ruled out.
             (Need::Holds(_), &[a, b]) => {
                 let sum = if is_negative { a.0 - b.0 } else { a.0 + b.0 };
-                let has = |&sign: &bool| prover.implies(&signed(&sum, sign, false));
-                let sign = [false, true].into_iter().find(has)?;
-                constraints.extend([signed(a.0, sign, a.1), signed(b.0, sign ^ is_negative, b.1)]);
+                let both = |sign| [signed(a.0, sign, a.1), signed(b.0, sign ^ is_negative, b.1)];
+                let has = |&sign: &bool| {
+                    prover.implies(&signed(&sum, sign, false))
+                        || prover.contradicts_all(&both(!sign))
+                };
+                constraints.extend(both([false, true].into_iter().find(has)?));
             }
             _ => return None,
         }
@@ -112,6 +119,41 @@ impl Factors {
         };
         Some((constraints, whole))
     }
+}
+
+/// A sum as its only term but zero, or over the divisor of one of its terms: x/y − 1 is (x − y)/y.
+fn as_one_term(terms: &[Expr]) -> Option<Expr> {
+    (terms.len() <= MOST_PARTS).then_some(())?;
+    let mut terms = Vec::from_iter(terms.iter().filter(|term| plain(term) != Some(0.0)));
+    if let [only] = terms[..] {
+        return Some(only.clone());
+    }
+    let (place, [top, bottom]) = (terms.iter().enumerate())
+        .find_map(|(place, term)| Some((place, as_fraction(term, &mut MOST_PARTS.clone())?)))?;
+    terms.remove(place);
+    let over_bottom = |term: &Expr| match as_fraction(term, &mut MOST_PARTS.clone()) {
+        Some([top, own]) if own == bottom => top,
+        _ => term * &bottom,
+    };
+    let top = terms.into_iter().map(over_bottom).fold(top, |sum, term| sum + term);
+    Some(top / bottom).filter(|whole| whole.check().is_ok())
+}
+
+/// A term as a dividend and a divisor that varies, if one is among so many `parts` of it.
+fn as_fraction(term: &Expr, parts: &mut usize) -> Option<[Expr; 2]> {
+    *parts = parts.checked_sub(1)?;
+    let places = match term.kind() {
+        Kind::Quotient(pair) if !pair[1].is_constant() => return Some(pair.clone()),
+        Kind::Quotient(_) | Kind::Negation(_) => 0..1,
+        Kind::Product(_) => 0..2,
+        _ => return None,
+    };
+    places.into_iter().find_map(|place| {
+        let mut operands = term.operands().to_vec();
+        let [top, bottom] = as_fraction(&operands[place], parts)?;
+        operands[place] = top;
+        Some([term.with_operands(operands), bottom])
+    })
 }
 
 /// A simpler expression of the same sign, for a tangent, or for a difference of squares or of one rising function.

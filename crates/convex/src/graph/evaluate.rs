@@ -2,7 +2,7 @@
 
 use num_traits::ToPrimitive;
 
-use super::{Graph, Id, Op};
+use super::{Graph, Id, Op, Unary};
 use crate::Interval;
 
 impl Graph {
@@ -18,7 +18,18 @@ impl Graph {
                 Op::Constant(value) => value,
                 Op::Coordinate(index) => point[index],
                 Op::Linear(ref terms) => {
-                    terms.iter().map(|&(weight, id)| times(weight, of(id))).sum()
+                    let sum: f64 = terms.iter().map(|&(weight, id)| times(weight, of(id))).sum();
+                    if sum.is_infinite() { self.sum_near_overflow(terms, values) } else { sum }
+                }
+                Op::Product(a, b)
+                    if !of(b).is_normal()
+                        && let Op::Unary(Unary::XLogX, ratio) = *self.op(b)
+                        && let Op::Quotient(top, bottom) = *self.op(ratio)
+                        && bottom == a
+                        && of(ratio) != 1.0
+                        && let Some(log) = self.log_by_parts(ratio, values) =>
+                {
+                    of(top) * log
                 }
                 Op::Product(a, b) => times(of(a), of(b)),
                 Op::Quotient(a, b)
@@ -43,6 +54,12 @@ impl Graph {
                     (1, 2) => of(base).sqrt(),
                     _ => libm::pow(of(base), exponent.to_f64().unwrap_or(f64::NAN)),
                 },
+                Op::Unary(Unary::Log, x)
+                    if !of(x).is_normal()
+                        && let Some(log) = self.log_by_parts(x, values) =>
+                {
+                    log
+                }
                 Op::Unary(function, x) => function.value(of(x)),
                 Op::Max(a, b) if of(a) >= of(b) || of(a).is_nan() => of(a),
                 Op::Max(_, b) => of(b),
@@ -61,6 +78,27 @@ impl Graph {
                 },
             };
         }
+    }
+
+    /// A sum in which an exponential may overflow though its multiple does not, as in cosh 710.
+    #[cold]
+    fn sum_near_overflow(&self, terms: &[(f64, Id)], values: &[f64]) -> f64 {
+        let term = |&(weight, id): &(f64, Id)| match *self.op(id) {
+            Op::Unary(Unary::Exp, x) if values[id.index()].is_infinite() => {
+                let root = libm::exp(0.5 * values[x.index()]);
+                times(times(weight, root), root)
+            }
+            _ => times(weight, values[id.index()]),
+        };
+        terms.iter().map(term).sum()
+    }
+
+    /// The logarithm of a quotient of positive numbers, which may itself leave the range of floating point.
+    #[cold]
+    fn log_by_parts(&self, quotient: Id, values: &[f64]) -> Option<f64> {
+        let Op::Quotient(top, bottom) = *self.op(quotient) else { return None };
+        let [top, bottom] = [top, bottom].map(|id| libm::log(values[id.index()]));
+        Some(top - bottom).filter(|log| log.is_finite())
     }
 
     /// For a sum of like powers that leave the range of floating point, as in a norm: the size of the base that

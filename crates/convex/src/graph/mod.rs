@@ -6,6 +6,7 @@
 mod derive;
 mod evaluate;
 mod lower;
+mod normal;
 mod tangent;
 mod unary;
 
@@ -17,8 +18,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::Interval;
 pub use lower::{Entries, Lowered, MAX_OPERATIONS};
+pub(crate) use normal::NORMAL_PEAK;
 pub(crate) use tangent::Tangents;
-pub(crate) use unary::NORMAL_PEAK;
 pub use unary::Unary;
 
 /// A node of a [`Graph`]. Operands come before what uses them.

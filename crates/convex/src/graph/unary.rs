@@ -2,14 +2,9 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, PI, TAU};
 
+use super::normal::{self, NORMAL_PEAK, NORMAL_TAIL};
 use super::{Graph, Id};
 use crate::Interval;
-
-/// The standard normal density at zero.
-pub(crate) const NORMAL_PEAK: f64 = 0.398_942_280_401_432_7;
-
-/// Below this the normal distribution function nears underflow, and its asymptotic series is exact to rounding.
-const NORMAL_TAIL: f64 = -30.0;
 
 /// A function of one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +29,10 @@ pub enum Unary {
     NormalCdf,
     /// The logarithm of that.
     LogNormalCdf,
+    /// The slope of that, φ(x)/Φ(x), which is the inverse Mills ratio.
+    NormalRatio,
+    /// x plus that ratio, which would cancel as a sum.
+    NormalGap,
     /// The error function.
     Erf,
     /// sinh x.
@@ -93,10 +92,10 @@ impl Unary {
             Self::LogNormalCdf if x > 0.0 => libm::log1p(-Self::NormalCdf.value(-x)),
             Self::LogNormalCdf if x > NORMAL_TAIL => libm::log(Self::NormalCdf.value(x)),
             Self::LogNormalCdf => {
-                let series =
-                    (0..8).rev().fold(1.0, |rest, k| 1.0 - f64::from(2 * k + 1) / (x * x) * rest);
-                -0.5 * x * x - libm::log(-x) + libm::log(NORMAL_PEAK * series)
+                -0.5 * x * x - libm::log(-x) + libm::log(NORMAL_PEAK * normal::series(x, 0))
             }
+            Self::NormalRatio => normal::ratio(x),
+            Self::NormalGap => normal::gap(x),
             Self::Erf => libm::erf(x),
             Self::Sinh => libm::sinh(x),
             Self::Tanh => libm::tanh(x),
@@ -149,6 +148,7 @@ impl Unary {
                 };
                 Interval::new(end(x.low).low, end(x.high).high.min(0.0))
             }
+            Self::NormalRatio | Self::NormalGap => normal::enclose(self, x),
             Self::Erf => x.rising(libm::erf, Some(0.0)).meet(unit.hull(-unit)),
             Self::Sinh => x.rising(libm::sinh, Some(0.0)),
             Self::Tanh => x.rising(libm::tanh, Some(0.0)).meet(unit.hull(-unit)),
@@ -184,12 +184,18 @@ impl Unary {
                 let sine = graph.unary(Self::Sin, x);
                 graph.linear([(-1.0, sine)])
             }
-            Self::NormalCdf | Self::LogNormalCdf | Self::Erf => {
+            Self::LogNormalCdf => graph.unary(Self::NormalRatio, x),
+            Self::NormalRatio | Self::NormalGap => {
+                let [ratio, gap] =
+                    [Self::NormalRatio, Self::NormalGap].map(|it| graph.unary(it, x));
+                let product = graph.product(ratio, gap);
+                graph.affine(-1.0, product, f64::from(self == Self::NormalGap))
+            }
+            Self::NormalCdf | Self::Erf => {
                 let (rate, peak) =
                     if self == Self::Erf { (-1.0, FRAC_2_SQRT_PI) } else { (-0.5, NORMAL_PEAK) };
                 let square = graph.power(x, 2.into());
-                let divisor = (self == Self::LogNormalCdf).then_some((-1.0, y));
-                let exponent = graph.linear([(rate, square)].into_iter().chain(divisor));
+                let exponent = graph.linear([(rate, square)]);
                 let bell = graph.unary(Self::Exp, exponent);
                 graph.linear([(peak, bell)])
             }

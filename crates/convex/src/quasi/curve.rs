@@ -1,5 +1,7 @@
 //! Functions of one inner expression that are monotone or turn only once.
 
+use std::f64::consts::PI;
+
 use super::levels::Form;
 use super::map::Law;
 use super::reasoner::{ATTEMPT_COST, Reasoner, conclude};
@@ -8,12 +10,22 @@ use super::valley::{EVALUATIONS, lowest};
 use crate::graph::{Graph, Id, Lowered};
 use crate::refute::{Inequality, round};
 use crate::rules::Effort;
-use crate::{Budget, Expr, Interval, Rule, Shape, Step, Variables, analysis};
+use crate::{Budget, Expr, Interval, Rule, Shape, Step, Variables, analysis, parse};
+
+/// An end of a range is tested for being a multiple of π over a whole number up to this.
+const FINEST_ANGLE: u32 = 24;
+
+/// It is tested if it is this near to one.
+const NEAR: f64 = 1e-9;
 
 /// A function of one scalar variable.
 struct Curve {
     expr: Expr,
     variable: Expr,
+    /// What the variable stands for, in how large a unit, and its values.
+    meaning: Expr,
+    unit: f64,
+    range: Interval,
     graph: Graph,
     /// The last one is the function.
     nodes: Vec<Id>,
@@ -41,46 +53,95 @@ impl Reasoner<'_> {
         let size = Expr::parts([expr]).len();
         path[1..].iter().rev().filter(|inner| inner.shape() == Shape::SCALAR).find_map(|&inner| {
             self.prover.budget.spend(ATTEMPT_COST + 10 * size).then_some(())?;
-            let (curve, range) = (self.curve(expr, inner)?, self.prover.range(inner));
+            let range = self.prover.range(inner);
+            let plain = self.curve(expr, inner, None, range)?;
             let premises = [1.0, -1.0].map(|sign| self.prove(inner, goal.times(sign)));
             premises.iter().any(Option::is_some).then_some(())?;
-            if let Some((moves, steps)) =
-                self.prover.budget.lend(4, |budget| curve.trend(range, budget))
-            {
-                return Some([steps, self.through(expr, goal, inner, moves, Law::Part)?].concat());
-            }
-            let [Some(one), Some(other)] = premises else { return None };
-            let Course { steps, mut reason, turn, directions: [before, after] } =
-                self.prover.budget.lend(2, |budget| curve.turns_once(range, goal, budget))?;
-            let form = match before == after {
-                true => Form::Through(inner.clone(), goal.times(before), Law::Part),
-                false => Form::Turning(inner.clone(), turn),
-            };
-            self.record(expr, goal, form);
-            if *inner == curve.variable {
-                return Some(conclude(steps, expr, goal, reason));
-            }
-            reason = format!(
-                "as a function of {:?} = {inner:?}, which is quasilinear, {reason}",
-                curve.variable
-            );
-            Some(conclude([one, other, steps].concat(), expr, goal, reason))
+            let angular = self.in_angles(expr, inner, range);
+            let mut curves = angular.into_iter().chain([plain]);
+            curves.find_map(|curve| self.along(&curve, [expr, inner], goal, &premises))
         })
     }
 
-    /// An expression as a function of a part, if nothing else in it varies.
-    fn curve(&self, expr: &Expr, inner: &Expr) -> Option<Curve> {
+    /// The proof from the course of a curve, given those that its inner expression meets the goal and its twin.
+    fn along(
+        &mut self,
+        curve: &Curve,
+        [expr, inner]: [&Expr; 2],
+        goal: Inequality,
+        premises: &[Option<Vec<Step>>; 2],
+    ) -> Option<Vec<Step>> {
+        let Curve { variable, meaning, range, .. } = curve;
+        let change = Vec::from_iter((meaning != inner).then(|| Step {
+            claim: format!("{expr:?} is {:?}", curve.expr),
+            reason: format!("{variable:?} = {meaning:?} runs from {} to {}", range.low, range.high),
+        }));
+        if let Some((moves, steps)) = self.prover.budget.lend(4, |it| curve.trend(*range, it)) {
+            let last = self.through(expr, goal, inner, moves, Law::Part)?;
+            return Some([change, steps, last].concat());
+        }
+        let [Some(one), Some(other)] = premises.clone() else { return None };
+        let Course { steps, mut reason, turn, directions: [before, after] } =
+            self.prover.budget.lend(2, |budget| curve.turns_once(*range, goal, budget))?;
+        let form = match before == after {
+            true => Form::Through(inner.clone(), goal.times(before), Law::Part),
+            false => Form::Turning(inner.clone(), turn * curve.unit),
+        };
+        self.record(expr, goal, form);
+        if inner == variable {
+            return Some(conclude(steps, expr, goal, reason));
+        }
+        reason =
+            format!("as a function of {variable:?} = {meaning:?}, which is quasilinear, {reason}");
+        Some(conclude([one, other, change, steps].concat(), expr, goal, reason))
+    }
+
+    /// The curve in units of a part of π, if the constraints keep the inner expression on one side of a multiple of
+    /// that. The end is then a whole number, which a range holds exactly.
+    fn in_angles(&mut self, expr: &Expr, inner: &Expr, range: Interval) -> Option<Curve> {
+        let count = |end: f64, parts: u32| {
+            let count = end / PI * f64::from(parts);
+            Some(count.round() + 0.0).filter(|it| (count - it).abs() < NEAR && it.abs() < 1e6)
+        };
+        let found = |parts| {
+            let counts = [range.low, range.high].map(|end| count(end, parts));
+            counts.iter().flatten().filter(|&&count| count != 0.0).count()
+        };
+        let parts = (1..=FINEST_ANGLE).rev().max_by_key(|&parts| found(parts))?;
+        (found(parts) > 0).then_some(())?;
+        let multiple = |count: f64| count / Expr::from(f64::from(parts)) * parse::pi();
+        let rounded = range * Interval::point(parts.into()) / Interval::around(PI);
+        let low = count(range.low, parts).filter(|&it| self.is_at_least(inner, &multiple(it)));
+        let high = count(range.high, parts).filter(|&it| self.is_at_least(&multiple(it), inner));
+        let range = Interval::new(low.unwrap_or(rounded.low), high.unwrap_or(rounded.high));
+        let unit = if parts == 1 { parse::pi() } else { parse::pi() / f64::from(parts) };
+        self.curve(expr, inner, Some((unit, PI / f64::from(parts))), range)
+    }
+
+    /// An expression as a function of a part, in some unit, if nothing else in it varies.
+    fn curve(
+        &self,
+        expr: &Expr,
+        inner: &Expr,
+        unit: Option<(Expr, f64)>,
+        range: Interval,
+    ) -> Option<Curve> {
         let mut names = (0..).map(|primes| "t".to_owned() + &"'".repeat(primes));
-        let variable = match inner.operands() {
-            [] => inner.clone(),
+        let variable = match (inner.operands(), &unit) {
+            ([], None) => inner.clone(),
             _ => Expr::scalar(&names.find(|name| self.domain.variables.get(name).is_err())?),
         };
-        let expr = expr.replace(|part| (part == inner).then(|| variable.clone()));
+        let (old, meaning, unit) = match unit {
+            Some((unit, size)) => (&unit * &variable, inner / unit, size),
+            None => (variable.clone(), inner.clone(), 1.0),
+        };
+        let expr = expr.replace(|part| (part == inner).then(|| old.clone()));
         let variables =
             Variables::of([&expr, &variable]).ok().filter(|all| all.dimension() == 1)?;
         let mut lowered = Lowered::new(&variables);
         let root = lowered.add(&expr).ok()?.at(0);
-        Some(Curve { expr, variable, nodes: lowered.graph.needed(&[root]), graph: lowered.graph })
+        let nodes = lowered.graph.needed(&[root]);
+        Some(Curve { expr, variable, meaning, unit, range, nodes, graph: lowered.graph })
     }
 }
 

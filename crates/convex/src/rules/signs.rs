@@ -131,12 +131,18 @@ impl Prover<'_, '_> {
         [opposite]
             .into_iter()
             .chain(cleared)
-            .any(|slack| self.refutes(Row { slack, is_strict: !is_strict }))
+            .any(|slack| self.refutes(vec![Row { slack, is_strict: !is_strict }]))
     }
 
     /// Whether it is proved that a constraint holds nowhere in the domain, by adding up the others.
     pub fn contradicts(&mut self, constraint: &Constraint) -> bool {
-        self.rows(constraint).into_iter().any(|row| self.refutes(row))
+        self.rows(constraint).into_iter().any(|row| self.refutes(vec![row]))
+    }
+
+    /// The same for scalar constraints that are to hold together.
+    pub fn contradicts_all(&mut self, constraints: &[Constraint]) -> bool {
+        let rows = constraints.iter().flat_map(|constraint| self.rows(constraint)).collect();
+        self.refutes(rows)
     }
 
     /// The range of an expression with what the constraints add: the sign of a sum, or a bound on a squared norm.
@@ -187,13 +193,13 @@ impl Prover<'_, '_> {
         self.assumed.is_converting = false;
     }
 
-    /// Whether a row contradicts the constraints nearest to it and the ranges of their unknowns.
-    fn refutes(&mut self, row: Row) -> bool {
-        if row.slack.len() > NEIGHBOURHOOD {
+    /// Whether some rows contradict the constraints nearest to them and the ranges of their unknowns.
+    fn refutes(&mut self, mut rows: Vec<Row>) -> bool {
+        if rows.iter().any(|row| row.slack.len() > NEIGHBOURHOOD) {
             return false;
         }
         self.convert_constraints();
-        let (mut rows, mut unknowns) = (vec![row], Vec::<Monomial>::new());
+        let mut unknowns = Vec::<Monomial>::new();
         let (mut taken, mut next) = (FxHashSet::default(), 0);
         while let Some(row) = rows.get(next) {
             let new = Vec::from_iter(row.unknowns().filter(|it| !unknowns.contains(it)).cloned());

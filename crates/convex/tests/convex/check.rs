@@ -125,10 +125,32 @@ fn a_long_separable_sum_has_the_verdict_of_its_terms() {
         ("-#*(x#^2 + sin(x#))", "", Concave),
         ("x#^2 + x#*y# + y#^2", "", Convex),
         ("x#^3", "x# > y#, y# > 0", Convex),
+        ("(x# + #)*log(x# + #)", "", Convex),
+        ("exp(1 - #*x#)*((1 - #*x#)^2 + 2)", "", Convex),
     ] {
         let [sum, conditions] = repeated(20_000, term, condition);
         let check = Function::parse(&sum, &conditions).unwrap().check().unwrap();
         assert_eq!(check.verdict, verdict, "{term}");
+    }
+}
+
+#[test]
+fn a_weight_may_be_any_constant() {
+    for term in ["(# + 1)*sqrt(1 + x#^2)", "sqrt(1 + x#^2)*log(# + 1)", "-(0.5 - #)*sqrt(1 + x#^2)"]
+    {
+        for count in [120, 150] {
+            let [sum, _] = repeated(count, term, "");
+            let function = Function::parse(&format!("{sum} + (-1)*sqrt(1 + z^2)"), "").unwrap();
+            assert_eq!(function.check().unwrap().verdict, Neither, "{count} of {term}");
+        }
+    }
+}
+
+#[test]
+fn a_shift_must_be_the_same_throughout_a_block() {
+    for (term, condition) in [("(x# + 40 - #)^3", "x# > 0"), ("(x# + 40 - #)^3", "x# + 1 > 0")] {
+        let [sum, conditions] = repeated(50, term, condition);
+        assert_ne!(Function::parse(&sum, &conditions).unwrap().check().unwrap().verdict, Convex);
     }
 }
 

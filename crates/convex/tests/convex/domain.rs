@@ -41,6 +41,44 @@ fn conditions_need_not_be_concave_to_leave_a_convex_domain() {
 }
 
 #[test]
+fn a_condition_on_a_ratio_is_one_on_its_dividend_and_divisor() {
+    assert_all(
+        Concave,
+        &[
+            "x^3 where x/y >= 1, y < 0",
+            "x^3 where 2*(x/y) - 1 > 3, y < 0",
+            "x^3 where 1/x <= -1",
+            "(x - 1)^3 where (x - 1)/(x + 1) <= 0",
+        ],
+    );
+    assert_all(
+        Convex,
+        &[
+            "x^3 where x/y <= -1, y < 0",
+            "x^3 where 1/x >= 1",
+            "1/(x + 1) where (x - 1)/(x + 1) <= 0",
+            "x^2 where (x - 1)/(x + 1) <= 1/2",
+            "x^2 where (3*x - 1)/(2 - x) > 0",
+            "x^2 + y^2 where x/y + 1/y >= 1, y < 0",
+        ],
+    );
+    for conditions in [
+        "(x - 1)/(x + 1) >= 0",
+        "(x - 1)/(x + 1) <= 2",
+        "1/x <= 1",
+        "x/y >= 1",
+        "x/y <= 0",
+        "x*y <= 0",
+        "x/y >= 1, y <= 1",
+        "x^2/y <= -1, y < 0",
+        "x/x >= 1",
+    ] {
+        let found = check(&format!("x^2 where {conditions}"));
+        assert!(!found.is_ok_and(|it| it.verdict == Convex), "{conditions}");
+    }
+}
+
+#[test]
 fn an_empty_domain_says_so() {
     let cases = [
         "x where x > 1, x < 0",

@@ -20,6 +20,14 @@ fn labelled_cases_get_their_verdicts() {
 }
 
 #[test]
+fn an_end_just_past_a_multiple_of_pi_is_not_taken_for_it() {
+    for conditions in ["0 <= x <= pi + 1e-12", "0 <= x <= 3.14159265359", "-1e-12 <= x <= pi"] {
+        let check = Function::parse("cos(x)", conditions).unwrap().check_quasiconvex().unwrap();
+        assert_ne!(check.verdict, Quasilinear, "{conditions}");
+    }
+}
+
+#[test]
 fn proofs_hold_on_random_chords() {
     let proved = |function: &Function| {
         let verdict = function.check_quasiconvex().ok()?.verdict;

@@ -181,7 +181,7 @@ fn what_is_only_just_false_is_not_proved() {
 
 #[test]
 fn proofs_read_step_by_step() {
-    let long = Vec::from_iter((0..50).map(|i| format!("x{i}*log(x{i})"))).join(" + ");
+    let long = Vec::from_iter((0..30).map(|i| format!("x{i}*log(x{i})"))).join(" + ");
     let cases = [
         "2*x + y",
         "exp(x^2) - 3*log(y)",

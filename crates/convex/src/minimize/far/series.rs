@@ -182,7 +182,7 @@ impl Series {
             Unary::LogNormalCdf => {
                 self.negated()?.is_plunging().then(|| Self::at_most(Order::NEGLIGIBLE))
             }
-            Unary::Asinh => None,
+            Unary::Asinh | Unary::NormalRatio | Unary::NormalGap => None,
             Unary::Sin
             | Unary::Cos
             | Unary::NormalCdf

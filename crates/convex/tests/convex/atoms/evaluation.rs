@@ -91,3 +91,32 @@ fn a_point_that_does_not_fit_is_named() {
     });
     insta::assert_snapshot!(causes.join("\n"));
 }
+
+#[test]
+fn values_and_derivatives_survive_extreme_scales() {
+    let (decades, cosh) = (600.0 * std::f64::consts::LN_10, 1.116_997_383_080_855_5e308);
+    for (expression, at, order, expected) in [
+        ("rel_entr(x, 1e-300)", 1e300, 0, 1e300 * decades),
+        ("rel_entr(x, 1e-300)", 1e7, 0, 1e7 * decades * (307.0 / 600.0)),
+        ("rel_entr(x, 1e300)", 1e-300, 0, -1e-300 * decades),
+        ("rel_entr(x, 1e300)", 1e-300, 1, 1.0 - decades),
+        ("kl_div(x, 1e-300)", 1e300, 0, 1e300 * (decades - 1.0)),
+        ("log(x/1e300)", 1e-300, 0, -decades),
+        ("cosh(x)", 710.0, 0, cosh),
+        ("cosh(x)", -710.0, 1, -cosh),
+        ("sinh(x)", 710.0, 1, cosh),
+        ("log_normcdf(x)", -1e100, 1, 1e100),
+        ("log_normcdf(x)", -1e100, 2, -1.0),
+        ("log_normcdf(x)", -1e4, 1, 1e4 + 1e-4 - 2e-12),
+        ("log_normcdf(x)", -1e4, 2, 1e-8 - 1.0),
+        ("log_normcdf(x)", 0.0, 2, -std::f64::consts::FRAC_2_PI),
+    ] {
+        let mut compiled = Function::parse(expression, "").unwrap().compile().unwrap();
+        let found = match order {
+            0 => compiled.value(&[at]),
+            1 => compiled.gradient(&[at]).expect(expression)[0],
+            _ => compiled.hessian(&[at]).expect(expression).values()[0],
+        };
+        assert!((found / expected - 1.0).abs() < 1e-13, "{expression} at {at:e}: {found:e}");
+    }
+}
