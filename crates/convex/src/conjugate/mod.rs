@@ -37,10 +37,9 @@ impl Function {
     /// ```
     pub fn conjugate(&self) -> Result<Conjugate> {
         self.require_scalar("a conjugate")?;
-        if let Some(doubt) = doubt(self)? {
+        if let Some(doubt) = doubt(self, format_args!("{:?}", self.expr()))? {
             return Err(Error::Data(format!(
-                "{:?} {doubt}, and only a convex function's conjugate can be vouched for",
-                self.expr()
+                "{doubt}, and only a convex function's conjugate can be vouched for"
             )));
         }
         let formula = terms::Sum::of(self).and_then(|sum| dual::formula(&sum, self.variables()));

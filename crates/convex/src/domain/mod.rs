@@ -124,6 +124,11 @@ impl<'a> Domain<'a> {
 }
 
 impl Grounds {
+    /// The first condition that is not proved to leave the domain convex.
+    pub fn doubt(&self) -> Option<&str> {
+        self.doubt.as_deref()
+    }
+
     /// The steps, of which there are none for a domain that is all of space.
     pub fn written(&self) -> Vec<Step> {
         if let Some(condition) = &self.doubt {

@@ -12,6 +12,10 @@ use super::problem::Problem;
 /// The ratio of one distance that is probed to the last.
 const STRIDE: f64 = 1e3;
 
+/// A move of this many times the size of the start is worth a new one. The tether presses a point that has gone far so
+/// near a curved wall that Newton's method can only crawl along it.
+const OUTGROWN: f64 = 10.0;
+
 /// How a path ended.
 pub(super) struct Ending {
     /// It has converged if its value has, whatever its point does.
@@ -40,7 +44,12 @@ pub(super) enum Finding {
 
 /// Whether a point is on another scale than the start of its path.
 pub(super) fn is_far(point: &[f64], start: &[f64]) -> bool {
-    point.iter().zip(start).any(|(x, y)| (x - y).abs() > STRIDE * y.abs().max(1.0))
+    reach(point, start) > STRIDE
+}
+
+/// The longest move of a coordinate, in units of its size at the start.
+fn reach(point: &[f64], start: &[f64]) -> f64 {
+    point.iter().zip(start).map(|(x, y)| (x - y).abs() / y.abs().max(1.0)).fold(0.0, f64::max)
 }
 
 impl Ending {
@@ -81,7 +90,8 @@ impl Ending {
                 let halfway = found.point.iter().zip(&anchor).map(|(x, y)| x.midpoint(*y));
                 let has_left = is_far(&found.point, &anchor);
                 let doubt = claim.err().unwrap_or(Some(Doubt::Far));
-                let restart = lower.or(has_left.then(|| halfway.collect()));
+                let has_outgrown = reach(&found.point, &anchor) > OUTGROWN;
+                let restart = lower.or(has_outgrown.then(|| halfway.collect()));
                 let restart = restart.filter(|point| largest(point) < HORIZON / STRIDE);
                 Finding::Found(found.stalled(doubt.or(has_left.then_some(Doubt::Far))), restart)
             }
@@ -91,12 +101,14 @@ impl Ending {
     /// The status and the value for which there are grounds.
     fn claim(&self, fates: &[Fate]) -> Result<(Status, f64), Option<Doubt>> {
         let reached = (self.found.status == Status::Converged).then_some(self.found.value);
+        // Values that fall by little at each stage may still have far to go.
+        let last = reached.filter(|it| self.limit.is_none_or(|limit| it - limit <= self.tolerance));
         let agreeing = |level: f64| {
-            self.limit.into_iter().chain(reached).find(|it| (it - level).abs() <= self.tolerance)
+            self.limit.into_iter().chain(last).find(|it| (it - level).abs() <= self.tolerance)
         };
         if self.drift.is_some() {
             let claims = fates.iter().filter_map(|fate| match *fate {
-                Fate::Nears(level) => Some((Status::Degenerate, agreeing(level)?)),
+                Fate::Nears(level) => Some((Status::Degenerate, agreeing(level)?.min(level))),
                 Fate::Rests(level) if self.inner.is_none() => {
                     Some((Status::Converged, agreeing(level).and(reached)?))
                 }

@@ -1,7 +1,5 @@
 //! The conic form of a problem that follows the rules of composition: each atom gives way to its epigraph.
 
-use std::borrow::Cow;
-
 use rankwise_core::Result;
 use rustc_hash::FxHashMap;
 
@@ -10,8 +8,8 @@ use super::spelling::respelled;
 use crate::domain::Domain;
 use crate::rules::{Effort, Prover};
 use crate::{
-    Argument, Budget, Cone, Curvature, Epigraph, Expr, Function, Interval, Kind, Monotonicity,
-    Shape, Variables,
+    Argument, Cone, Curvature, Epigraph, Expr, Function, Interval, Kind, Monotonicity, Shape,
+    Variables,
 };
 
 /// An affine objective and affine expressions in cones. The function's own coordinates come first.
@@ -33,11 +31,8 @@ struct Lifter<'a, 'v> {
 
 impl Lifted {
     pub fn of(function: &Function, domain: &Domain<'_>, problem: &Problem<'_>) -> Option<Self> {
-        // Ranges come from the bounds alone, as a constraint that is lifted cannot vouch for its own form.
-        let mut bounded = domain.clone();
-        (bounded.constraints, bounded.region) = (Vec::new(), problem.bounds());
         let mut lifter = Lifter {
-            prover: Prover::on(Cow::Owned(bounded), Effort::Rules, Budget::WHOLE),
+            prover: problem.prover(domain, Effort::Rules),
             done: FxHashMap::default(),
             variables: function.variables().list().iter().map(|it| it.expr.clone()).collect(),
             requirements: Vec::new(),

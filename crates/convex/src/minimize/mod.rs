@@ -5,6 +5,7 @@
 
 pub(crate) mod algebra;
 mod barrier;
+mod clear;
 mod composite;
 #[cfg(feature = "conic")]
 mod conic;
@@ -22,6 +23,7 @@ pub(crate) mod spelling;
 mod tape;
 
 use std::cell::{Cell, LazyCell};
+use std::fmt::Display;
 
 use rankwise_core::{Error, Fit, Report, Result, Status};
 
@@ -89,11 +91,15 @@ impl Minimize {
         function.require_scalar("minimisation")?;
         // A study of the domain may name the conditions that leave it empty.
         let linear = simplex::solve_as_written(function).filter(|it| !matches!(it, Outcome::Empty));
-        let (expr, doubt) =
-            (function.expr(), if linear.is_some() { None } else { doubt(function)? });
-        if let Some(doubt) = doubt.filter(|_| !self.local) {
+        let expr = function.expr();
+        let doubt = match linear {
+            Some(_) => None,
+            None if self.local => doubt(function, "the function")?,
+            None => doubt(function, format_args!("{expr:?}"))?,
+        };
+        if let Some(doubt) = doubt.as_ref().filter(|_| !self.local) {
             return Err(Error::Data(format!(
-                "{expr:?} {doubt}, so a minimum may not be the least; ask for a local one to go on"
+                "{doubt}, so a minimum may not be the least; ask for a local one to go on"
             )));
         }
         let outcome = match linear {
@@ -119,7 +125,7 @@ impl Minimize {
                 Doubt::warning,
             )),
         };
-        let locality = doubt.map(|doubt| format!("the function {doubt}, so this minimum is local"));
+        let locality = doubt.map(|doubt| format!("{doubt}, so this minimum is local"));
         Ok(Fit {
             model: Minimum {
                 value: found.value + 0.0,
@@ -136,14 +142,19 @@ impl Minimize {
     }
 }
 
-/// What is said of a function unless it is proved convex.
-pub(crate) fn doubt(function: &Function) -> Result<Option<&'static str>> {
+/// What is said of a function, by this name, or of its domain, unless it is proved convex.
+pub(crate) fn doubt(function: &Function, name: impl Display) -> Result<Option<String>> {
     let check = function.check()?;
     Ok(match check.verdict {
         Verdict::Affine | Verdict::Convex => None,
-        Verdict::Concave => Some("is concave"),
-        _ if check.not_convex.is_some() => Some("is not convex"),
-        _ => Some("is not proved convex"),
+        Verdict::Concave => Some(format!("{name} is concave")),
+        _ if check.not_convex.is_some() => Some(format!("{name} is not convex")),
+        _ => Some(match check.domain.doubt() {
+            Some(condition) => {
+                format!("the domain is not proved convex under the condition {condition}")
+            }
+            None => format!("{name} is not proved convex"),
+        }),
     })
 }
 
@@ -154,8 +165,12 @@ fn may_be_hidden(problem: &Problem<'_>) -> bool {
 
 /// The minimum of a function that the caller knows to be convex, or else a local one.
 pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
-    let domain = Domain::of(function)?;
-    let problem = Problem::of(function, &domain)?;
+    let mut domain = Domain::of(function)?;
+    let mut problem = Problem::of(function, &domain)?;
+    if let Some(constraints) = clear::constraints(&domain, &problem) {
+        domain.constraints = constraints;
+        problem = Problem::of(function, &domain)?;
+    }
     let lifted =
         LazyCell::new(|| is_convex.then(|| Lifted::of(function, &domain, &problem)).flatten());
     let exact = || {

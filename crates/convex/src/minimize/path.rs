@@ -120,9 +120,12 @@ impl<'a> Path<'a> {
             history: self.stages.iter().map(|stage| stage.value).collect(),
         };
         let (limit, mut inner) = (self.limit(), None);
+        let drift = self.drift().filter(|_| end != End::Settled);
         if let [.., before, last] = &self.stages[..] {
             let falls = [before.value - last.value, last.value - found.value];
-            let error = self.gap(last).max(falls[0].abs()).max(falls[1]);
+            // While the point runs off, many more such falls may be to come.
+            let to_come = if drift.is_some() { falls[0].abs() / SHRINK } else { falls[0].abs() };
+            let error = self.gap(last).max(to_come).max(falls[1]);
             if end != End::Broken || error <= ENOUGH * self.scale(last.value) {
                 (found.point, found.value) = (last.point.clone(), last.value);
                 found.status = Status::Converged;
@@ -135,7 +138,7 @@ impl<'a> Path<'a> {
         Ending {
             tolerance: ENOUGH * self.scale(limit.unwrap_or(found.value)),
             anchor: anchor.clone(),
-            drift: self.drift().filter(|_| end != End::Settled),
+            drift,
             plunge: (end == End::Broken).then(|| plunge.collect()),
             loose: self.newton.loose(end == End::Broken),
             found,

@@ -1,11 +1,14 @@
 //! A problem in scalar operations: an objective, slacks that must not be negative, and equalities.
 
+use std::borrow::Cow;
+
 use rankwise_core::Result;
 
 use crate::domain::Domain;
 use crate::function::{Form, Forms};
 use crate::graph::{Graph, Id, Op, Unary};
-use crate::{Cone, Constraint, Expr, Function, Interval, Relation, Variables};
+use crate::rules::{Effort, Prover};
+use crate::{Budget, Cone, Constraint, Expr, Function, Interval, Relation, Variables};
 
 /// That an expression lies in a cone, or if it is strict, inside it.
 pub(super) struct Requirement {
@@ -129,6 +132,13 @@ impl<'a> Problem<'a> {
     pub fn ceiling(&self, point: &[f64]) -> f64 {
         let region = Vec::from_iter(point.iter().copied().map(Interval::point));
         self.ranges(&region)[self.objective.index()].high
+    }
+
+    /// One that knows the bounds alone, as a constraint that is rewritten cannot vouch for its own form.
+    pub fn prover<'v>(&self, domain: &Domain<'v>, effort: Effort) -> Prover<'v, 'v> {
+        let mut bounded = domain.clone();
+        (bounded.constraints, bounded.region) = (Vec::new(), self.bounds());
+        Prover::on(Cow::Owned(bounded), effort, Budget::WHOLE)
     }
 
     /// The box that the constraints on single coordinates give.

@@ -242,18 +242,22 @@ impl Prover<'_, '_> {
         coefficient.is_positive().then_some(Term(coefficient, sizes))
     }
 
-    /// A polynomial times its divisors, if it has any and all are positive, so that it keeps its sign.
+    /// A polynomial times its divisors, if it has any and their signs are known, with the sign that it had.
     pub(super) fn without_divisors(&mut self, polynomial: &Polynomial) -> Option<Polynomial> {
-        let mut divisors = Monomial::default();
+        let (mut sign, mut divisors) = (ONE, Monomial::default());
         for &(base, exponent) in polynomial.terms().flat_map(|term| term.0.factors()) {
             let missing = -exponent - divisors.exponent(base);
             if missing.is_positive() {
                 self.budget.spend(polynomial.len()).then_some(())?;
-                (self.range(&self.bases.get(base)).low >= 0.0).then_some(())?;
+                let range = self.range(&self.bases.get(base));
+                if range.low < 0.0 {
+                    (range.high <= 0.0 && missing.is_integer()).then_some(())?;
+                    sign = if missing.numer() % 2 == 0 { sign } else { -sign };
+                }
                 divisors = divisors.times(&Monomial::of(base).raised(missing)?)?;
             }
         }
-        (!divisors.factors().is_empty()).then(|| polynomial.times(&Term(ONE, divisors).into()))?
+        (!divisors.factors().is_empty()).then(|| polynomial.times(&Term(sign, divisors).into()))?
     }
 
     /// An expression in its simplest terms.

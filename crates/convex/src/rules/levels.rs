@@ -77,14 +77,19 @@ impl<'v> Prover<'_, 'v> {
         (self.domain.into_owned(), self.proof)
     }
 
+    /// An expression of the same sign without divisors, if it has some and their signs are known.
+    pub fn cleared(&mut self, expr: &Expr) -> Option<Expr> {
+        let polynomial = self.polynomial(expr, Brackets::Kept)?;
+        let cleared = self.without_divisors(&polynomial)?;
+        Some(self.bases.sum(&cleared)).filter(|it| it.check().is_ok())
+    }
+
     /// Why the set where a slack is positive, or not negative, is convex.
     fn has_convex_levels(&mut self, slack: &Expr, side: Monotonicity) -> Option<Grounds> {
         self.quasiconcave(slack, side).or_else(|| {
             (self.effort > Effort::Rules).then_some(())?;
             self.balanced(slack).or_else(|| {
-                let polynomial = self.polynomial(slack, Brackets::Kept)?;
-                let cleared = self.without_divisors(&polynomial)?;
-                let cleared = Some(self.bases.sum(&cleared)).filter(|it| it.check().is_ok())?;
+                let cleared = self.cleared(slack)?;
                 self.quasiconcave(&cleared, side).or_else(|| self.balanced(&cleared))
             })
         })

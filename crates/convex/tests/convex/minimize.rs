@@ -93,6 +93,42 @@ fn an_infimum_that_is_not_attained_is_told_apart() {
 }
 
 #[test]
+fn a_curved_wall_is_followed_to_its_end() {
+    use Status::{Converged, Degenerate};
+    for (expression, conditions, status, least) in [
+        ("x", "x*y >= 1, y > 0, y <= 1000", Converged, 1e-3),
+        ("x", "x >= 1/y, y > 0, y <= 1e4", Converged, 1e-4),
+        ("x + 1e-6*y", "x*y >= 1, y > 0", Converged, 2e-3),
+        ("x", "x*y*z >= 1, y > 0, z > 0, y + z <= 2000", Converged, 1e-6),
+        ("y - 2000*x", "y >= x^2", Converged, -1e6),
+        ("-x", "x <= sqrt(y), y <= 1e10", Converged, -1e5),
+        ("x", "x*y >= 1, y > 0, x >= 1e-4", Converged, 1e-4),
+        ("x", "x*y >= 1, y > 0, y < 1000", Degenerate, 1e-3),
+        ("x", "x >= inv_pos(y)", Degenerate, 0.0),
+        ("x + 5", "x*y >= 1, y > 0", Degenerate, 5.0),
+        ("x", "x >= y^-0.5", Degenerate, 0.0),
+    ] {
+        assert_ends(solve(expression, conditions, ""), status, least, conditions);
+    }
+}
+
+#[test]
+fn a_bound_on_a_quotient_counts_as_one_without_the_divisor() {
+    use Status::{Converged, Degenerate};
+    for (expression, conditions, status, least) in [
+        ("x + y", "x/y >= 1, y > 0", Degenerate, 0.0),
+        ("x", "x/y >= 2, y > 0", Degenerate, 0.0),
+        ("x^2 + y^2", "(x + 1)/(x + y) <= 0.5, x + y > 0", Degenerate, 2.0),
+        ("-x", "x/y >= 2, y < 0", Degenerate, 0.0),
+        ("x", "x/y >= 2, y >= 1", Converged, 2.0),
+        ("x", "x/(y^2 + 1) >= 1", Converged, 1.0),
+        ("x + y", "x*y/z^2 >= 1, z >= 1, y > 0", Converged, 2.0),
+    ] {
+        assert_ends(solve(expression, conditions, ""), status, least, conditions);
+    }
+}
+
+#[test]
 fn problems_without_a_minimum_say_why() {
     for (expression, conditions, cause) in [
         ("x", "", "unbounded"),
@@ -109,6 +145,7 @@ fn problems_without_a_minimum_say_why() {
         ("x", "x + y <= 1, x - y >= 3, y >= 0", "empty"),
         ("x", "x^2 + y^2 <= 1, x + y >= 1.5", "empty"),
         ("x^4 - x^2", "", "ask for a local one"),
+        ("x", "x > 0, (x - 7.123456)^2 >= 1e-20", "the domain is not proved convex under the"),
     ] {
         let error = solve(expression, conditions, "").unwrap_err().to_string();
         assert!(error.contains(cause), "{expression}: {error}");

@@ -24,6 +24,12 @@ const PROBE: f64 = 1e-3;
 /// How often a search starts anew from a better point.
 const RESTARTS: usize = 4;
 
+/// The same while it is cheap. A start gains about three digits along a curved wall, so these reach the horizon.
+const CHEAP_RESTARTS: usize = 50;
+
+/// A search is cheap while its steps times the cube of its coordinates are below this.
+const CHEAP: usize = 1 << 26;
+
 struct Barrier<'a> {
     problem: &'a Problem<'a>,
     smoothed: Smoothed,
@@ -98,7 +104,11 @@ impl Barrier<'_> {
     fn descend(&mut self, flat: &Flat) -> Option<Outcome> {
         let objective = self.smoothed.copy(self.problem.objective);
         let (merit, mut best) = (self.merit(objective), None::<Found>);
-        for _ in 0..=RESTARTS {
+        for round in 0..=CHEAP_RESTARTS {
+            let steps = best.as_ref().map_or(0, |best| best.iterations);
+            if round > RESTARTS && steps.saturating_mul(self.point.len().pow(3)) > CHEAP {
+                break;
+            }
             let Some(mut path) = self.path(flat, objective, merit) else { break };
             let Some(end) = path.follow(|_| false) else { break };
             let width = path.width;
@@ -106,7 +116,7 @@ impl Barrier<'_> {
                 return Some(Outcome::Unbounded);
             };
             found.gap = found.gap.filter(|_| self.is_convex && !self.has_kinks);
-            found.iterations += best.as_ref().map_or(0, |best| best.iterations);
+            found.iterations += steps;
             let may_be_saddle = !self.is_convex && found.status == Status::Converged;
             let lower = may_be_saddle.then(|| self.lower_neighbour(flat, &found.point)).flatten();
             if found.status != Status::Stalled && lower.is_none() {
@@ -117,7 +127,11 @@ impl Barrier<'_> {
                 }
             }
             let doubt = found.doubt;
-            best = best.filter(|best| best.value < found.value).or(Some(found.stalled(doubt)));
+            if best.as_ref().is_none_or(|best| found.value <= best.value) {
+                best = Some(found.stalled(doubt));
+            } else if round >= RESTARTS {
+                break;
+            }
             let is_near = lower.is_some();
             let Some(point) = lower.or(restart) else { break };
             self.point = point;

@@ -67,7 +67,9 @@ impl Curve {
             let series = all[slack.id.index()].as_ref()?;
             let sign = series.sign()?;
             (sign == Greater || sign == Equal && !slack.is_strict).then_some(())?;
-            is_easing |= series.orders().any(|order| order < Order::CONSTANT);
+            // As y grows, x·y − 1 eases just as x − 1/y does.
+            is_easing |= !problem.forms.form(slack.id).is_affine()
+                && series.orders().any(|order| order != Order::CONSTANT);
         }
         problem.equalities.iter().all(|id| !moves[id.index()]).then_some(())?;
         let objective = all[problem.objective.index()].as_ref()?;
