@@ -1,6 +1,6 @@
 """The frame of a script that runs both Rankwise and its peers, and prints whole tables as JSON.
 
-SCRIPT DATA THREADS RANKWISE EXAMPLE, in a scratch folder. EXAMPLE times what no command reaches.
+SCRIPT DATA THREADS RANKWISE [EXAMPLE], in a scratch folder. EXAMPLE times what no command reaches.
 """
 
 import json
@@ -60,7 +60,8 @@ def times(ours: float, peer: str, theirs: float) -> Row:
 
 class Suite:
     def __init__(self) -> None:
-        data, threads, self.program, self.example = sys.argv[1:]
+        data, threads, self.program, *example = sys.argv[1:]
+        self.example = "".join(example)
         self.data, self.threads = Path(data), int(threads)
 
     def command(self, *arguments: object) -> list[object]:

@@ -19,6 +19,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("estimation", &["core", "linalg", "control"]),
     ("machines", &["core", "linalg", "estimation"]),
     ("convex", &["core", "linalg"]),
+    ("latent", &["core", "linalg", "tensor"]),
     ("io", &["core"]),
     ("report", &["core"]),
     (
@@ -34,6 +35,7 @@ const LAYERS: &[(&str, &[&str])] = &[
             "estimation",
             "machines",
             "convex",
+            "latent",
             "io",
             "report",
         ],

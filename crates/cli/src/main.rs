@@ -6,6 +6,7 @@ mod corpus;
 mod estimation;
 mod factor;
 mod input;
+mod latent;
 mod machines;
 mod matrix;
 mod options;
@@ -64,6 +65,8 @@ enum Command {
     Machines(machines::Command),
     #[command(flatten)]
     Convex(convex::Command),
+    #[command(flatten)]
+    Latent(latent::Command),
     /// Describe a saved model
     Show(saved::Show),
     /// Apply a saved model to new data
@@ -99,6 +102,7 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Control(command) => command.run(),
         Command::Machines(command) => command.run(),
         Command::Convex(command) => command.run(),
+        Command::Latent(command) => command.run(),
         Command::Show(command) => command.run(),
         Command::Apply(command) => command.run(),
     })

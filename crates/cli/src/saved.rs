@@ -19,12 +19,21 @@ use crate::outputs::{Clock, Outputs, Presentation};
 use crate::search::Index;
 use crate::tensor::Decomposition;
 use crate::topics::present;
-use crate::{control, estimation, factor};
+use crate::{control, estimation, factor, latent};
 
 type Loader = fn(&Parts) -> anyhow::Result<Option<Box<dyn Saved>>>;
 
-/// The families whose models take tables.
-const LOADERS: &[Loader] = &[factor::load, estimation::load, control::load];
+/// The families whose models take tables, sequences or graphs.
+const LOADERS: &[Loader] = &[
+    factor::load,
+    estimation::load,
+    control::load,
+    latent::mixture::load,
+    latent::hmm::load,
+    latent::ica::load,
+    latent::tree::load,
+    latent::communities::load,
+];
 
 enum Model {
     Topics(TopicModel),

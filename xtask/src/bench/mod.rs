@@ -47,6 +47,16 @@ enum Suite {
     Machines,
     /// Convexity checks and minimisation beside their peer
     Convex,
+    /// Gaussian mixtures beside their peers
+    Mixture,
+    /// Hidden Markov models beside their peers
+    Hmm,
+    /// Independent components beside their peers
+    Ica,
+    /// Evolutionary trees beside their peers
+    Tree,
+    /// Communities in graphs beside their peers
+    Communities,
     /// Planted corpora of up to a million documents
     Scale,
     /// Each crate's criterion benchmarks
@@ -72,6 +82,11 @@ impl Bench {
                 Suite::Estimation => scripted::run("estimation", &self.data, self.threads)?,
                 Suite::Machines => scripted::run("machines", &self.data, self.threads)?,
                 Suite::Convex => scripted::run("convex", &self.data, self.threads)?,
+                Suite::Mixture => scripted::run("mixture", &self.data, self.threads)?,
+                Suite::Hmm => scripted::run("hmm", &self.data, self.threads)?,
+                Suite::Ica => scripted::run("ica", &self.data, self.threads)?,
+                Suite::Tree => scripted::run("tree", &self.data, self.threads)?,
+                Suite::Communities => scripted::run("communities", &self.data, self.threads)?,
                 Suite::Scale => scale::run(self.threads)?,
                 Suite::Crates => criterion(self.threads)?,
             }

@@ -5,19 +5,22 @@ use serde_json::{Map, Value};
 use super::publish;
 use crate::corpora::Data;
 use crate::programs::{build, output, python, rankwise, script};
-use crate::scratch;
+use crate::{root, scratch};
 
-/// Runs the script of this name, with the example of the same name in benches/examples/.
+/// Runs the script of this name, with the example of the same name in benches/examples/ if there is one.
 pub fn run(name: &str, data: &Data, threads: usize) -> anyhow::Result<()> {
     let (program, python, folder) = (rankwise()?, python("peers.txt")?, scratch(name)?);
-    let example = build(&["--package=rankwise-benches", &format!("--example={name}")])?;
+    let has_example = root().join(format!("benches/examples/{name}.rs")).exists();
+    let example = has_example
+        .then(|| build(&["--package=rankwise-benches", &format!("--example={name}")]))
+        .transpose()?;
     std::fs::create_dir_all(&folder)?;
     eprintln!("measuring {name}");
     let mut command = script(&python, &format!("{name}.py"), threads);
     command.current_dir(&folder).env("RAYON_NUM_THREADS", threads.to_string());
     command.arg(std::path::absolute(data.folder())?).arg(threads.to_string());
     let tables: Map<String, Value> =
-        serde_json::from_str(&output(command.args([program, example]))?)?;
+        serde_json::from_str(&output(command.arg(program).args(example))?)?;
     for (table, rows) in tables {
         let rows: Vec<Map<String, Value>> = serde_json::from_value(rows)?;
         let header = Vec::from_iter(rows.iter().take(1).flat_map(Map::keys).map(String::as_str));

@@ -1,11 +1,16 @@
 //! Results on real data, held against figures that come from outside Rankwise.
 
+mod communities;
 mod estimation;
 mod fits;
+mod hmm;
+mod ica;
 mod machines;
 mod matrices;
+mod mixture;
 mod tensors;
 mod topics;
+mod tree;
 
 use crate::corpora::Data;
 use crate::programs::{python, rankwise};
@@ -34,6 +39,11 @@ pub fn run(data: &Data) -> anyhow::Result<()> {
     tensors::run(data, &program, &python, &mut checks)?;
     estimation::run(data, &program, &mut checks)?;
     machines::run(data, &mut checks)?;
+    mixture::run(data, &program, &mut checks)?;
+    hmm::run(data, &program, &mut checks)?;
+    ica::run(data, &program, &mut checks)?;
+    tree::run(data, &program, &mut checks)?;
+    communities::run(data, &program, &mut checks)?;
     println!("validate: {} passed, {} failed", checks.passed, checks.failed);
     anyhow::ensure!(checks.failed == 0, "validation failed");
     Ok(())

@@ -5,6 +5,7 @@ mod convex;
 mod errors;
 mod estimation;
 mod files;
+mod latent;
 mod machines;
 mod manual;
 mod matrices;

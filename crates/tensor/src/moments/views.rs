@@ -27,7 +27,7 @@ pub struct Symmetrized {
     /// The whitening of M2.
     pub whitening: Whitening,
     /// For each view, the matrix that takes its rows to the whitened coordinates.
-    maps: [Mat<f64>; 3],
+    pub maps: [Mat<f64>; 3],
 }
 
 impl ViewMoments {

@@ -1,0 +1,7 @@
+//! The commands that fit latent-variable models.
+
+mod communities;
+mod hmm;
+mod ica;
+mod mixture;
+mod tree;
