@@ -162,7 +162,7 @@ fn read_file(
         Format::Ldac => sparse::read_ldac(source, layout, notes)?,
         Format::MatrixMarket => MatrixMarket::open(source, layout)?.into_sparse(notes)?,
         Format::Npz => sparse::read_scipy(Archive::open(source)?, layout, notes)?,
-        Format::Table | Format::Npy | Format::Triplets | Format::Tns => {
+        Format::Table | Format::Npy | Format::Triplets | Format::Tns | Format::Fasta => {
             refuse!("the format {format} is not for documents; {}", documents::HOW_TO_SAVE_COUNTS)
         }
     };

@@ -36,10 +36,12 @@ pub enum Format {
     Triplets,
     /// A sparse tensor in the format of FROSTT.
     Tns,
+    /// Named sequences of letters.
+    Fasta,
 }
 
 /// Each format with its name, and then its other names. All serve as file extensions.
-const SPELLINGS: [(Format, &str, &[&str]); 14] = [
+const SPELLINGS: [(Format, &str, &[&str]); 15] = [
     (Format::Folder, "folder", &[]),
     (Format::Lines, "lines", &[]),
     (Format::Json, "jsonl", &["json", "ndjson"]),
@@ -54,6 +56,7 @@ const SPELLINGS: [(Format, &str, &[&str]); 14] = [
     (Format::Npy, "npy", &[]),
     (Format::Triplets, "triplets", &[]),
     (Format::Tns, "tns", &[]),
+    (Format::Fasta, "fasta", &["fa", "fas", "fna", "faa"]),
 ];
 
 impl Format {
@@ -65,17 +68,22 @@ impl Format {
     /// The name of each format that [`read_corpus`](crate::read_corpus) takes. [`FromStr`] also
     /// knows other extensions, such as `json`.
     pub fn corpus_names() -> impl Iterator<Item = &'static str> {
-        Self::names_but(&[Self::Table, Self::Npy, Self::Triplets, Self::Tns])
+        Self::names_but(&[Self::Table, Self::Npy, Self::Triplets, Self::Tns, Self::Fasta])
     }
 
     /// The name of each format that [`read_matrix`](crate::read_matrix) takes.
     pub fn matrix_names() -> impl Iterator<Item = &'static str> {
-        Self::names_but(&[Self::Folder, Self::Lines, Self::Json, Self::Tns])
+        Self::names_but(&[Self::Folder, Self::Lines, Self::Json, Self::Tns, Self::Fasta])
     }
 
     /// The name of each format that [`read_tensor`](crate::read_tensor) takes.
     pub fn tensor_names() -> impl Iterator<Item = &'static str> {
         ["npy", "npz", "tns"].into_iter()
+    }
+
+    /// The name of each format that [`read_sequences`](crate::read_sequences) takes.
+    pub fn sequence_names() -> impl Iterator<Item = &'static str> {
+        ["fasta", "lines", "csv", "tsv", "table", "xlsx", "npy", "npz"].into_iter()
     }
 
     fn names_but(others: &[Self]) -> impl Iterator<Item = &'static str> {

@@ -9,6 +9,7 @@ mod matrix;
 mod model;
 mod numpy;
 mod output;
+mod sequences;
 mod settings;
 mod sparse;
 mod system;
@@ -30,6 +31,7 @@ pub use output::{
     Output, RowNames, RowWriter, Rows, check_outputs, check_rows, is_standard_output, write_bytes,
     write_rows,
 };
+pub use sequences::*;
 pub use settings::*;
 pub use system::*;
 pub use tensor::{TensorFile, TensorOptions, TensorValues, read_tensor};

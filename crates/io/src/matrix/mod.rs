@@ -65,7 +65,15 @@ pub struct MatrixOptions {
 
 /// Reads a matrix from a file or standard input (`-`).
 pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<MatrixFile> {
-    let (format, source) = open(path, options).map_err(|problem| problem.in_file(path))?;
+    read_opened(path, Source::open(path).map_err(|problem| problem.in_file(path))?, options)
+}
+
+pub(crate) fn read_opened(
+    path: &Path,
+    source: Source,
+    options: &MatrixOptions,
+) -> Result<MatrixFile> {
+    let format = settle_format(path, &source, options).map_err(|problem| problem.in_file(path))?;
     let mut notes = Vec::new();
     let words = WordList::read(options.vocabulary.as_deref(), path, &mut notes)?;
     let mut file =
@@ -74,16 +82,16 @@ pub fn read_matrix(path: &Path, options: &MatrixOptions) -> Result<MatrixFile> {
     Ok(file)
 }
 
-fn open(path: &Path, options: &MatrixOptions) -> Outcome<(Format, Source)> {
-    let source = Source::open(path)?;
-    Ok((settle_format(path, &source, options)?, source))
-}
-
 fn settle_format(path: &Path, source: &Source, options: &MatrixOptions) -> Outcome<Format> {
     let format = match options.format {
         Some(format) => format,
         None => recognise(path, source, options)?,
     };
+    check_options(format, options).map(|()| format)
+}
+
+/// Refuses an option that does not apply to the format.
+pub(crate) fn check_options(format: Format, options: &MatrixOptions) -> Outcome<()> {
     let cells = format.is_table() || format == Format::Triplets;
     const CELLS: &str = "tables and triplets";
     for (option, given, applies, formats) in [
@@ -97,7 +105,7 @@ fn settle_format(path: &Path, source: &Source, options: &MatrixOptions) -> Outco
             return Err(format.refusal_of(option, formats));
         }
     }
-    Ok(format)
+    Ok(())
 }
 
 fn recognise(path: &Path, source: &Source, options: &MatrixOptions) -> Outcome<Format> {
@@ -144,6 +152,7 @@ fn read(
         Format::MatrixMarket => plain(MatrixMarket::open(source, numbers)?.into_values(notes)?),
         Format::Uci => plain(Values::Sparse(sparse::read_uci(source, counts, notes)?)),
         Format::Ldac => plain(Values::Sparse(sparse::read_ldac(source, counts, notes)?)),
+        Format::Fasta => refuse!("fasta is a format of sequences; give it to hmm or tree"),
         Format::Tns => refuse!("tns is a format of tensors; decompose one with cp or tucker"),
         Format::Folder | Format::Lines | Format::Json => refuse!(
             "{format} is a format of text, not of numbers; a matrix comes as {}",

@@ -1,7 +1,7 @@
 use std::fmt::Display;
 use std::io::Read;
 
-use npyz::{DType, NpyHeader, TypeStr};
+use npyz::{DType, NpyHeader, TypeChar, TypeStr};
 
 use super::element::{Decoder, decoder};
 use crate::error::{Outcome, Problem, quoted};
@@ -65,6 +65,13 @@ impl Header {
     pub fn unusable(&self, cause: impl Display) -> Problem {
         unusable(self.name.as_deref(), cause)
     }
+}
+
+/// Whether the start of a file declares an array of integers or booleans.
+pub(crate) fn holds_integers(start: &[u8]) -> bool {
+    Header::read(None, start).is_ok_and(|(header, _)| {
+        matches!(header.element.type_char(), TypeChar::Int | TypeChar::Uint | TypeChar::Bool)
+    })
 }
 
 /// The header's text, if it is all there and nests no deeper than a shape in a dictionary. The

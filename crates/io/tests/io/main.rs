@@ -7,6 +7,7 @@ mod frames;
 mod model;
 mod output;
 mod places;
+mod sequences;
 mod settings;
 mod support;
 mod systems;
