@@ -6,6 +6,7 @@ mod fit;
 mod pairs;
 mod saved;
 
+pub use answer::{Answer, Model};
 pub use commands::{Complete, Nmf, Pca, RobustPca, Svd, Unmix};
-pub use fit::Picture;
-pub use saved::{Request, Saved, load};
+pub use fit::{Job, Picture};
+pub use saved::{Foreign, Request, Saved, load};

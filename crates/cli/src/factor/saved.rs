@@ -1,7 +1,7 @@
 //! Showing and applying a saved model of a matrix.
 
 use anyhow::Context;
-use rankwise_core::{Names, Part, Parts, Summary};
+use rankwise_core::{Fit, Names, Part, Parts, Persist, Summary};
 use rankwise_factor::{
     CompletionModel, Description, LowRankModel, NmfModel, PcaModel, RobustPcaModel, UnmixingModel,
 };
@@ -81,6 +81,36 @@ pub fn load(parts: &Parts) -> anyhow::Result<Option<Box<dyn Saved>>> {
         CompletionModel::KIND => Box::new(Predictor(Loaded::new(parts)?)),
         _ => return Ok(None),
     }))
+}
+
+/// A model from outside `rankwise_factor`, wrapped so that it can be given `Describe` and [`Model`].
+pub struct Foreign<M>(pub M);
+
+impl<M: Persist> Persist for Foreign<M> {
+    fn to_parts(&self) -> Parts {
+        self.0.to_parts()
+    }
+
+    fn from_parts(parts: &Parts) -> rankwise_core::Result<Self> {
+        M::from_parts(parts).map(Self)
+    }
+}
+
+impl<M> Foreign<M>
+where
+    Self: Model + 'static,
+{
+    pub fn fitted(Fit { model, report }: Fit<M>) -> Fit<Self> {
+        Fit { model: Self(model), report }
+    }
+
+    /// `None` if the parts are not of this `kind`.
+    pub fn load(parts: &Parts, kind: &str) -> anyhow::Result<Option<Box<dyn Saved>>> {
+        if parts.kind() != kind {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(Loaded::<Self>::new(parts)?)))
+    }
 }
 
 struct Loaded<M> {
