@@ -1,0 +1,182 @@
+//! Sets of Gaussians: their densities, and the sums from which they are estimated.
+
+mod density;
+mod factor;
+mod sums;
+
+use std::f64::consts::TAU;
+use std::str::FromStr;
+
+use rankwise_core::{Error, Part, Parts, Result};
+use rankwise_linalg::MatRef;
+use rankwise_linalg::stored::{matrix_part, read_matrix};
+
+pub use sums::Sums;
+
+/// The form of the components' covariance matrices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Covariance {
+    /// Any matrix for each component: k × d × d numbers.
+    #[default]
+    Full,
+    /// One matrix for all components: d × d numbers.
+    Tied,
+    /// A variance for each component and column: k × d numbers.
+    Diagonal,
+    /// One variance for each component: k numbers.
+    Spherical,
+}
+
+impl Covariance {
+    /// Every form.
+    pub const ALL: [Self; 4] = [Self::Full, Self::Tied, Self::Diagonal, Self::Spherical];
+
+    /// Its name in files and options.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Tied => "tied",
+            Self::Diagonal => "diagonal",
+            Self::Spherical => "spherical",
+        }
+    }
+
+    /// The shape of the array that holds the covariances of `k` components in `d` dimensions.
+    pub fn shape(self, k: usize, d: usize) -> Vec<usize> {
+        match self {
+            Self::Full => vec![k, d, d],
+            Self::Tied => vec![d, d],
+            Self::Diagonal => vec![k, d],
+            Self::Spherical => vec![k],
+        }
+    }
+
+    /// Whether columns may be correlated within a component.
+    pub(crate) fn is_matrix(self) -> bool {
+        matches!(self, Self::Full | Self::Tied)
+    }
+
+    /// How many numbers hold one covariance.
+    pub(crate) fn block(self, d: usize) -> usize {
+        match self {
+            Self::Full | Self::Tied => d * d,
+            Self::Diagonal => d,
+            Self::Spherical => 1,
+        }
+    }
+}
+
+impl FromStr for Covariance {
+    type Err = Error;
+
+    /// Takes its name, or scikit-learn's `diag`.
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|form| form.name() == name);
+        found.or((name == "diag").then_some(Self::Diagonal)).ok_or_else(|| {
+            let names = "full, tied, diagonal or spherical";
+            Error::parameter("the covariance", format!("{name:?}"), names)
+        })
+    }
+}
+
+/// k Gaussians in d dimensions. Arrays are in row-major order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gaussians {
+    /// The form of the covariances.
+    pub form: Covariance,
+    /// The number of dimensions.
+    pub d: usize,
+    means: Vec<f64>,
+    covariances: Vec<f64>,
+    /// In the covariances' shape, the lower triangular W for which W (x − mean) is standard normal.
+    whiteners: Vec<f64>,
+    /// The log density at each mean.
+    peaks: Vec<f64>,
+}
+
+impl Gaussians {
+    /// `None` unless the shapes agree, all is finite and the covariances are positive definite.
+    pub fn new(form: Covariance, d: usize, means: Vec<f64>, covariances: Vec<f64>) -> Option<Self> {
+        let k = means.len().checked_div(d).filter(|&k| k > 0 && k * d == means.len())?;
+        if covariances.len() != form.shape(k, d).iter().product()
+            || !means.iter().chain(&covariances).all(|value| value.is_finite())
+        {
+            return None;
+        }
+        let whiteners = factor::whiteners(&covariances, if form.is_matrix() { d } else { 1 })?;
+        let mut all = Self { form, d, means, covariances, whiteners, peaks: Vec::new() };
+        let peak = |c| (0..d).map(|j| all.entry(&all.whiteners, c, [j, j]).ln()).sum::<f64>();
+        all.peaks = (0..k).map(|c| peak(c) - 0.5 * d as f64 * TAU.ln()).collect();
+        Some(all)
+    }
+
+    /// Their number.
+    pub fn count(&self) -> usize {
+        self.peaks.len()
+    }
+
+    /// The means, a row each.
+    pub fn means(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.means, self.count(), self.d)
+    }
+
+    /// The mean of component `c`.
+    pub fn mean(&self, c: usize) -> &[f64] {
+        &self.means[c * self.d..][..self.d]
+    }
+
+    /// The covariances, in the shape of their form.
+    pub fn covariances(&self) -> &[f64] {
+        &self.covariances
+    }
+
+    /// The inverse Cholesky factors of the covariances, in their shape.
+    pub fn whiteners(&self) -> &[f64] {
+        &self.whiteners
+    }
+
+    /// The part of an array in the covariances' shape that belongs to component `c`.
+    #[inline(always)]
+    pub fn block<'a>(&self, array: &'a [f64], c: usize) -> &'a [f64] {
+        let size = self.form.block(self.d);
+        &array[if self.form == Covariance::Tied { 0 } else { c * size }..][..size]
+    }
+
+    /// An entry of the matrix that such a block stands for.
+    pub fn entry(&self, array: &[f64], c: usize, [i, j]: [usize; 2]) -> f64 {
+        let block = self.block(array, c);
+        match self.form {
+            Covariance::Full | Covariance::Tied => block[i * self.d + j],
+            _ if i != j => 0.0,
+            Covariance::Diagonal => block[j],
+            Covariance::Spherical => block[0],
+        }
+    }
+
+    /// The variance of column `j` in component `c`.
+    pub fn variance(&self, c: usize, j: usize) -> f64 {
+        self.entry(&self.covariances, c, [j, j])
+    }
+
+    /// Adds `covariance`, `means` and `covariances` to a model's parts.
+    pub fn add_to(&self, parts: &mut Parts) {
+        let (shape, values) = (self.form.shape(self.count(), self.d), self.covariances.clone());
+        parts.insert("covariance", Part::Text(self.form.name().into()));
+        parts.insert("means", matrix_part(self.means()));
+        parts.insert("covariances", Part::Array { shape, values });
+    }
+
+    /// The Gaussians in a model's parts.
+    pub fn from_parts(parts: &Parts) -> Result<Self> {
+        let form: Covariance = parts.text("covariance")?.parse()?;
+        let d = read_matrix(parts, "means", [None; 2])?.ncols();
+        let covariances = match form {
+            Covariance::Full => parts.array::<3>("covariances")?.1,
+            Covariance::Tied | Covariance::Diagonal => parts.array::<2>("covariances")?.1,
+            Covariance::Spherical => parts.array::<1>("covariances")?.1,
+        };
+        Self::new(form, d, parts.array::<2>("means")?.1.to_vec(), covariances.to_vec()).ok_or_else(
+            || Error::Model("`covariances` has the wrong shape or is not positive definite".into()),
+        )
+    }
+}

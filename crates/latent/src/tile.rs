@@ -1,0 +1,121 @@
+//! A few hundred rows, stored by column so that each lane of a vector works on one row.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use rankwise_linalg::MatRef;
+use rankwise_linalg::simd::{Rows, Simd};
+
+/// The most rows in a tile.
+pub const TILE: usize = 256;
+
+/// The vectors that kernels take at a time. Every column is a whole number of such groups.
+pub const GROUP: usize = 4;
+
+/// The numbers in the widest vector.
+const LANES: usize = 8;
+
+/// Up to [`TILE`] rows. Columns are padded with spare rows, whose results are to be ignored.
+#[derive(Clone, Debug, Default)]
+pub struct Tile {
+    columns: Rows<f64>,
+    rows: usize,
+}
+
+impl Tile {
+    /// The rows of each tile of a matrix with so many.
+    pub fn ranges(rows: usize) -> impl Iterator<Item = Range<usize>> {
+        (0..rows).step_by(TILE).map(move |first| first..rows.min(first + TILE))
+    }
+
+    /// Takes a new shape, with any content.
+    pub fn reshape(&mut self, rows: usize, columns: usize) {
+        self.rows = rows;
+        // One vector more keeps the columns from sharing a few cache sets.
+        self.columns.reshape(columns, self.padded() + LANES);
+    }
+
+    /// Copies at least one row, and pads with the first.
+    pub fn load(&mut self, rows: MatRef<'_, f64>) {
+        self.reshape(rows.nrows(), rows.ncols());
+        for (j, source) in rows.col_iter().enumerate() {
+            let (used, spare) = self.column_mut(j).split_at_mut(rows.nrows());
+            used.iter_mut().zip(source.iter()).for_each(|(slot, value)| *slot = *value);
+            spare.fill(used[0]);
+        }
+    }
+
+    /// The rows, without the padding.
+    #[inline(always)]
+    pub fn nrows(&self) -> usize {
+        self.rows
+    }
+
+    /// The columns.
+    #[inline(always)]
+    pub fn ncols(&self) -> usize {
+        self.columns.nrows()
+    }
+
+    /// The rows, with the padding.
+    #[inline(always)]
+    pub fn padded(&self) -> usize {
+        self.rows.next_multiple_of(GROUP * LANES)
+    }
+
+    /// One padded column.
+    #[inline(always)]
+    pub fn column(&self, j: usize) -> &[f64] {
+        &self.columns.row(j)[..self.padded()]
+    }
+
+    /// One padded column, to write.
+    #[inline(always)]
+    pub fn column_mut(&mut self, j: usize) -> &mut [f64] {
+        let padded = self.padded();
+        &mut self.columns.row_mut(j)[..padded]
+    }
+
+    /// One padded column, as vectors.
+    #[inline(always)]
+    pub fn vectors<S: Simd>(&self, j: usize) -> &[S::f64s] {
+        cast_slice(self.column(j))
+    }
+
+    /// One padded column, as groups of vectors to write.
+    #[inline(always)]
+    pub fn groups_mut<S: Simd>(&mut self, j: usize) -> &mut [[S::f64s; GROUP]] {
+        cast_slice_mut(self.column_mut(j))
+    }
+
+    /// The same group of vectors from every column.
+    #[inline(always)]
+    pub fn group<S: Simd>(&self, group: usize) -> impl Iterator<Item = &[S::f64s; GROUP]> {
+        let columns = self.columns.flat().chunks_exact(self.columns.stride() / S::F64_LANES);
+        columns.map(move |column: &[S::f64s]| &column.as_chunks().0[group])
+    }
+
+    /// Writes to `out` each row's Σⱼ `weight`(j) (xⱼ − `centre`ⱼ)².
+    #[inline(always)]
+    pub fn squared_distances<S: Simd>(
+        &self,
+        simd: S,
+        centre: &[f64],
+        weights: impl Iterator<Item = f64> + Clone,
+        out: &mut [[S::f64s; GROUP]],
+    ) {
+        for (group, out) in out.iter_mut().enumerate() {
+            let mut sums = [simd.splat_f64s(0.0); GROUP];
+            for ((values, &centre), weight) in
+                self.group::<S>(group).zip(centre).zip(weights.clone())
+            {
+                for (sum, &value) in sums.iter_mut().zip(values) {
+                    let gap = simd.sub_f64s(value, simd.splat_f64s(centre));
+                    let weighted = simd.mul_f64s(gap, simd.splat_f64s(weight));
+                    *sum = simd.mul_add_e_f64s(weighted, gap, *sum);
+                }
+            }
+            *out = sums;
+        }
+    }
+}
