@@ -22,9 +22,9 @@ pub use error::{Error, Result};
 pub use format::{Format, UnknownFormat};
 pub use input::read_text;
 pub use matrix::{
-    Choice, Coding, Columns, Followed, Frame, FrameStream, MatrixFile, MatrixOptions, Order,
-    PairOptions, Pairs, Schema, Values, Variable, follow_frame, read_frame, read_matrix,
-    read_pairs,
+    Choice, Coding, Columns, Followed, Frame, FrameStream, GraphFile, GraphOptions, Groups,
+    MatrixFile, MatrixOptions, Order, PairOptions, Pairs, Schema, Values, Variable, follow_frame,
+    read_frame, read_graph, read_groups, read_labels, read_matrix, read_pairs,
 };
 pub use model::{is_model, read_model, write_model};
 pub use output::{

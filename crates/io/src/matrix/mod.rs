@@ -5,6 +5,8 @@ mod cells;
 mod file;
 mod first_row;
 mod frame;
+mod graph;
+mod groups;
 mod ids;
 mod numeric;
 mod pairs;
@@ -20,6 +22,8 @@ pub use frame::{
     Choice, Coding, Columns, Followed, Frame, FrameStream, Schema, Variable, follow_frame,
     read_frame,
 };
+pub use graph::{GraphFile, GraphOptions, read_graph};
+pub use groups::{Groups, read_groups, read_labels};
 pub use pairs::{PairOptions, Pairs, read_pairs};
 pub use values::{Order, Values};
 pub(crate) use values::{room_for, zeros};

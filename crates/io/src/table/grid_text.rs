@@ -52,6 +52,17 @@ impl GridText {
         Ok(Self { head, rest, tabbed })
     }
 
+    /// Makes comments of the lines at the top that start with `%`, as in the graphs of KONECT.
+    pub fn with_percent_comments(mut self) -> Self {
+        let count = lines(&self.head).take_while(|line| line.starts_with('%')).count();
+        if count > 0 {
+            let body = lines(&self.head).nth(count).map(|line| line.as_ptr().addr());
+            let end = body.map_or(self.head.len(), |start| start - self.head.as_ptr().addr());
+            self.head.replace_range(..end, &"#\n".repeat(count));
+        }
+        self
+    }
+
     /// The blocks after the head, if there are any.
     pub(super) fn rest(&self) -> Outcome<Option<TableBlocks>> {
         let Some((rewinder, count)) = &self.rest else { return Ok(None) };

@@ -1,0 +1,215 @@
+//! Graphs, as lists of edges or as adjacency matrices.
+
+use std::path::Path;
+
+use rankwise_core::Csr;
+
+use super::ids::Ids;
+use super::records::{Fields, shows_header};
+use super::{MatrixOptions, Values, read, settle_format};
+use crate::error::{Outcome, counted, quoted, refuse, with_notes};
+use crate::input::Source;
+use crate::sparse::Entries;
+use crate::table::{FirstRow, Grid, GridText, tidy};
+use crate::{Format, Result};
+
+/// What headers call the ends of an edge, or a node and its label, less any digits, marks and `id`.
+const END_NAMES: [&str; 26] = [
+    "",
+    "source",
+    "target",
+    "from",
+    "to",
+    "src",
+    "dst",
+    "node",
+    "vertex",
+    "fromnode",
+    "tonode",
+    "sender",
+    "receiver",
+    "recipient",
+    "origin",
+    "destination",
+    "user",
+    "item",
+    "business",
+    "name",
+    "label",
+    "community",
+    "group",
+    "class",
+    "cluster",
+    "character",
+];
+
+/// How to read a graph.
+#[derive(Clone, Debug, Default)]
+pub struct GraphOptions {
+    /// The options that a matrix would have. A table is a list of edges.
+    pub matrix: MatrixOptions,
+    /// Whether the two ends of an edge are of different kinds, even if they have the same name.
+    pub bipartite: bool,
+    /// Whether every edge of a list has the weight 1, whatever its other columns say.
+    pub unweighted: bool,
+}
+
+/// A graph with the names of its nodes.
+#[derive(Clone, Debug)]
+pub struct GraphFile {
+    /// The weight of each edge, in the row of its first end and the column of its second.
+    pub values: Values,
+    /// The names of the rows. A list's are in order, by value if all are integers.
+    pub rows: Vec<String>,
+    /// The names of the columns, if they are other nodes than the rows.
+    pub columns: Option<Vec<String>>,
+    /// Whether it is a list with no node that is a first end of one edge and a second end of another.
+    pub is_two_sided: bool,
+    /// What the user should know. Each note names its file and is safe to print on a terminal.
+    pub notes: Vec<String>,
+}
+
+/// Reads a graph from a file or standard input (`-`).
+pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<GraphFile> {
+    let mut notes = Vec::new();
+    let file = with_notes(path, &mut notes, |notes| {
+        let source = Source::open(path)?;
+        let format = settle_format(path, &source, &options.matrix)?;
+        let is_named = options.matrix.format.or(Format::from_file_name(path)) == Some(format);
+        // A list of integers can look like word counts.
+        let seems_counts = matches!(format, Format::Uci | Format::Ldac) && !is_named;
+        if format.is_table() || format == Format::Triplets || seems_counts {
+            read_edges(source, format == Format::Xlsx, options, notes)
+        } else {
+            read_adjacency(source, format, options, notes)
+        }
+    })?;
+    Ok(GraphFile { notes, ..file })
+}
+
+fn read_adjacency(
+    source: Source,
+    format: Format,
+    options: &GraphOptions,
+    notes: &mut Vec<String>,
+) -> Outcome<GraphFile> {
+    if options.unweighted {
+        return Err(format.refusal_of("--unweighted", "lists of edges"));
+    }
+    let values = read(source, format, &options.matrix, None, notes)?.values;
+    let ((rows, columns), first) = (values.shape(), usize::from(format == Format::MatrixMarket));
+    let numbers = |count| (first..first + count).map(|number| number.to_string()).collect();
+    let columns = (options.bipartite || rows != columns).then(|| numbers(columns));
+    Ok(GraphFile { values, rows: numbers(rows), columns, is_two_sided: false, notes: Vec::new() })
+}
+
+fn read_edges(
+    source: Source,
+    is_workbook: bool,
+    options: &GraphOptions,
+    notes: &mut Vec<String>,
+) -> Outcome<GraphFile> {
+    let text = GridText::read(source, is_workbook, notes)?.with_percent_comments();
+    let grid = text.grid(options.matrix.header, notes, is_header)?;
+    let fields = find_fields(&grid, options, notes)?;
+    let read = |decimal, notes: &mut _| {
+        let (mut ids, mut edges, mut weights) = (<[Ids; 2]>::default(), Vec::new(), Vec::new());
+        let lines = fields.read(&grid, decimal, notes, |records| {
+            for (from, to) in records.rows.iter().zip(records.columns.iter()) {
+                edges.push((ids[0].number(from), ids[usize::from(options.bipartite)].number(to)));
+            }
+            weights.extend(records.values);
+        })?;
+        Ok((ids, edges, weights, lines))
+    };
+    let (ids, edges, mut weights, lines) =
+        grid.with_decimal(options.matrix.decimal_comma, fields.value.as_slice(), notes, read)?;
+    if weights.iter().all(|weight| weight.is_nan()) {
+        weights.clear();
+    } else if let Some(edge) = weights.iter().position(|w| !(*w >= 0.0 && w.is_finite())) {
+        let fault = if weights[edge] < 0.0 { "negative" } else { "missing or infinite" };
+        refuse!(lines.line(edge) => "the edge's weight is {fault}; correct it, or give --unweighted");
+    }
+
+    let [(rows, row_places), second] = ids.map(Ids::into_sorted);
+    let (columns, column_places) = options.bipartite.then_some(second).unzip();
+    let (mut entries, mut ends) = (Entries::default(), vec![[0usize; 2]; rows.len()]);
+    for (edge, &(from, to)) in edges.iter().enumerate() {
+        entries.push((from, to), weights.get(edge).copied().unwrap_or(1.0));
+        if columns.is_none() {
+            ends[from as usize][0] += 1;
+            ends[to as usize][1] += 1;
+        }
+    }
+    let is_two_sided = columns.is_none() && ends.iter().all(|ends| ends.contains(&0));
+    let starts_apart = ends.get(..2) == Some(&[[1, 0], [0, 1]]);
+    let first = || row_places[..2].iter().map(|&place| &rows[place as usize]);
+    if grid.header.is_none()
+        && options.matrix.header.is_none()
+        && starts_apart
+        && first().all(|name| name.parse::<f64>().is_err())
+    {
+        notes.push(format!(
+            "took line {} as an edge; if it is a header, give --header",
+            lines.line(0)
+        ));
+    }
+    entries.renumber(&row_places, column_places.as_ref().unwrap_or(&row_places));
+    let shape = (rows.len(), columns.as_ref().unwrap_or(&rows).len());
+    let mut matrix = entries.group(shape).into_matrix()?;
+    settle_repeats(&mut matrix, edges.len(), !weights.is_empty(), notes);
+    Ok(GraphFile { values: Values::Sparse(matrix), rows, columns, is_two_sided, notes: Vec::new() })
+}
+
+fn settle_repeats(matrix: &mut Csr, listed: usize, has_weights: bool, notes: &mut Vec<String>) {
+    if !has_weights {
+        matrix.values_mut().fill(1.0);
+    }
+    let repeats = listed.saturating_sub(matrix.view().nnz());
+    if repeats > 0 {
+        let fate = if has_weights { "weights were added" } else { "each edge counts once" };
+        notes.push(format!("found {} of an edge; {fate}", counted(repeats, "repeat")));
+    }
+}
+
+/// The two ends, and the weight: a column so named, or else the third if it holds numbers.
+fn find_fields(grid: &Grid, options: &GraphOptions, notes: &mut Vec<String>) -> Outcome<Fields> {
+    let (skipped, mut own) = (&options.matrix.skip_columns, Vec::new());
+    let Fields { mut ids, value: third } = Fields::find(grid, skipped, 2, &mut own)?;
+    let columns = grid.heading().unskipped(skipped, &mut Vec::new())?;
+    let named =
+        |name: &str| columns.iter().copied().find(|&at| grid.name(at).eq_ignore_ascii_case(name));
+    let usual = ids;
+    if let (Some(source), Some(target)) = (named("source"), named("target")) {
+        ids = [source, target];
+    }
+    let numeric =
+        third.filter(|&column| ids == usual && grid.tally(column).0 >= grid.tally(column).1);
+    let value = named("weight").filter(|column| !ids.contains(column)).or(numeric);
+    if options.unweighted {
+        // The other columns were waived.
+    } else if value == third {
+        notes.append(&mut own);
+    } else if let (None, Some(third)) = (value, third) {
+        let cell = quoted(grid.column(third).next().unwrap_or_default());
+        notes.push(format!("gave every edge the weight 1, as {cell} is no weight"));
+    }
+    if options.matrix.transpose {
+        ids.reverse();
+    }
+    Ok(Fields { ids, value: value.filter(|_| !options.unweighted) })
+}
+
+pub(super) fn is_header(first: &FirstRow, _: &mut Vec<String>) -> Outcome<bool> {
+    let names_an_end = |cell: &str| {
+        let letters = tidy(cell).to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+        !letters.is_empty() && END_NAMES.contains(&letters.strip_suffix("id").unwrap_or(&letters))
+    };
+    let ends = || first.row.filled().take(2).map(|(_, cell)| cell);
+    // Below `user1,item7`, the nodes have such names too.
+    let is_alone = |cell| {
+        let mut below = first.below.iter().flat_map(|row| row.filled().take(2));
+        names_an_end(cell) && !below.any(|(_, other)| names_an_end(other))
+    };
+    Ok(shows_header(first)? || first.wordy || ends().all(is_alone))
+}
