@@ -8,8 +8,8 @@ use std::f64::consts::TAU;
 use std::str::FromStr;
 
 use rankwise_core::{Error, Part, Parts, Result};
-use rankwise_linalg::MatRef;
 use rankwise_linalg::stored::{matrix_part, read_matrix};
+use rankwise_linalg::{MatRef, gram};
 
 pub use sums::Sums;
 
@@ -54,6 +54,11 @@ impl Covariance {
     /// Whether columns may be correlated within a component.
     pub(crate) fn is_matrix(self) -> bool {
         matches!(self, Self::Full | Self::Tied)
+    }
+
+    /// The side of the square matrices into which an array of covariances divides.
+    pub(crate) fn side(self, d: usize) -> usize {
+        if self.is_matrix() { d } else { 1 }
     }
 
     /// How many numbers hold one covariance.
@@ -103,7 +108,7 @@ impl Gaussians {
         {
             return None;
         }
-        let whiteners = factor::whiteners(&covariances, if form.is_matrix() { d } else { 1 })?;
+        let whiteners = factor::whiteners(&covariances, form.side(d))?;
         let mut all = Self { form, d, means, covariances, whiteners, peaks: Vec::new() };
         let peak = |c| (0..d).map(|j| all.entry(&all.whiteners, c, [j, j]).ln()).sum::<f64>();
         all.peaks = (0..k).map(|c| peak(c) - 0.5 * d as f64 * TAU.ln()).collect();
@@ -118,6 +123,11 @@ impl Gaussians {
     /// The means, a row each.
     pub fn means(&self) -> MatRef<'_, f64> {
         MatRef::from_row_major_slice(&self.means, self.count(), self.d)
+    }
+
+    /// The means, one after another.
+    pub fn flat_means(&self) -> &[f64] {
+        &self.means
     }
 
     /// The mean of component `c`.
@@ -156,6 +166,60 @@ impl Gaussians {
     /// The variance of column `j` in component `c`.
     pub fn variance(&self, c: usize, j: usize) -> f64 {
         self.entry(&self.covariances, c, [j, j])
+    }
+
+    /// The inverses of the covariances, in their shape.
+    pub fn precisions(&self) -> Vec<f64> {
+        let n = self.form.side(self.d);
+        let mut precisions = Vec::new();
+        for whitener in self.whiteners.chunks(n * n) {
+            let precision = gram(MatRef::from_row_major_slice(whitener, n, n));
+            (0..n).for_each(|j| precisions.extend(precision.col_as_slice(j)));
+        }
+        precisions
+    }
+
+    /// Whether the covariances are symmetric, to the rounding of `f32`.
+    pub fn is_symmetric(&self) -> bool {
+        let n = self.form.side(self.d);
+        self.covariances.chunks(n * n).all(|block| {
+            let scale = |i: usize| block[i * n + i].sqrt();
+            let gap = |i: usize, j: usize| (block[i * n + j] - block[j * n + i]).abs();
+            (0..n).all(|i| (0..i).all(|j| gap(i, j) <= 1e-6 * scale(i) * scale(j)))
+        })
+    }
+
+    /// Whether each column, given those before it, keeps the variance that adding `floor` ensures, to rounding.
+    pub fn respects(&self, floor: &[f64]) -> bool {
+        (0..self.count()).all(|c| {
+            let part = |j: usize| floor[j] * self.entry(&self.whiteners, c, [j, j]).powi(2);
+            let mut parts = (0..self.d).map(part);
+            match self.form {
+                Covariance::Spherical => parts.sum::<f64>() <= (1.0 + 1e-9) * self.d as f64,
+                _ => parts.all(|part| part <= 1.0 + 1e-9),
+            }
+        })
+    }
+
+    /// Components picked from sets of this form. Tied ones take this set's covariance.
+    pub fn assemble(&self, picks: &[(&Self, usize)]) -> Self {
+        let [mut means, mut covariances, mut whiteners, mut peaks] = [const { Vec::new() }; 4];
+        let tied = self.form == Covariance::Tied;
+        for (place, &(set, c)) in picks.iter().enumerate() {
+            means.extend(set.mean(c));
+            let (set, c) = if tied { (self, 0) } else { (set, c) };
+            peaks.push(set.peaks[c]);
+            if !tied || place == 0 {
+                covariances.extend(set.block(&set.covariances, c));
+                whiteners.extend(set.block(&set.whiteners, c));
+            }
+        }
+        Self { form: self.form, d: self.d, means, covariances, whiteners, peaks }
+    }
+
+    /// The sums of no rows about these means.
+    pub fn empty_sums(&self) -> Sums {
+        Sums::new(self.form, self.d, self.means.clone())
     }
 
     /// Adds `covariance`, `means` and `covariances` to a model's parts.

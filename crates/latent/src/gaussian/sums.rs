@@ -35,7 +35,7 @@ impl Sums {
     /// The sums of no rows about these centres, of `d` numbers each.
     pub fn new(form: Covariance, d: usize, centres: Vec<f64>) -> Self {
         let (counts, firsts) = (vec![0.0; centres.len() / d], vec![0.0; centres.len()]);
-        let seconds = vec![0.0; centres.len() * if form.is_matrix() { d } else { 1 }];
+        let seconds = vec![0.0; centres.len() * form.side(d)];
         Self { form, d, centres, counts, firsts, seconds }
     }
 

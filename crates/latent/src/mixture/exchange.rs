@@ -1,0 +1,138 @@
+//! Merging two components and splitting a third (after Ueda, Nakano, Ghahramani and Hinton, 2000).
+//!
+//! EM cannot carry a component across a gap. Each merge and each split is judged on the rows of its own components
+//! alone, so judging all of them costs a few passes however large k is.
+
+use rankwise_core::{Result, Silent, StopRule};
+use rankwise_linalg::{Mat, product};
+use rayon::prelude::*;
+
+use super::MixtureModel;
+use super::data::Data;
+use super::em::Climb;
+use super::sample::Sample;
+use super::start::Starter;
+use crate::tile::Tile;
+
+/// The passes in which a split shows its worth.
+const SPLIT_PASSES: usize = 4;
+
+/// The power steps that find the direction in which to split.
+const POWER_STEPS: usize = 6;
+
+/// A change to some components, with what it adds to the log-likelihood of their rows.
+struct Change {
+    from: Vec<usize>,
+    into: MixtureModel,
+    gain: f64,
+}
+
+/// Models that may be likelier: one with every exchange that promises a gain, and one with the best alone.
+pub fn proposals(
+    model: &MixtureModel,
+    data: &Data<'_>,
+    observations: f64,
+) -> Result<Vec<MixtureModel>> {
+    let k = model.weights.len();
+    let mut members = vec![Vec::new(); k];
+    for (row, label) in model.predict(data.rows)?.into_iter().enumerate() {
+        members[label].push((row, data.weights[row]));
+    }
+    let rows_of = |some: &[usize]| {
+        Sample::of(data.rows, some.iter().flat_map(|&c| members[c].iter().copied()))
+    };
+    let ranked = |changes: Vec<Option<Change>>| {
+        let mut changes = Vec::from_iter(changes.into_iter().flatten());
+        changes.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        changes
+    };
+    let per_row = observations / data.total();
+    let splits = (0..k).into_par_iter().map(|c| split(model, c, &rows_of(&[c]).data(), per_row));
+    let merges =
+        neighbours(model).into_par_iter().map(|pair| merge(model, pair, &rows_of(&pair).data()));
+    let (splits, merges) = (ranked(splits.collect()), ranked(merges.collect()));
+
+    let (mut chosen, mut taken): (Vec<&Change>, _) = (Vec::new(), vec![false; k]);
+    for split in &splits {
+        let free = |merge: &&Change| merge.from.iter().all(|&c| !taken[c] && c != split.from[0]);
+        let Some(merge) = merges.iter().find(free).filter(|_| !taken[split.from[0]]) else {
+            continue;
+        };
+        if split.gain + merge.gain > 0.0 {
+            split.from.iter().chain(&merge.from).for_each(|&c| taken[c] = true);
+            chosen.extend([split, merge]);
+        }
+    }
+    let mut counts = vec![chosen.len(), chosen.len().min(2)];
+    counts.dedup();
+    Ok(counts
+        .into_iter()
+        .filter(|&count| count > 0)
+        .map(|count| apply(model, &chosen[..count]))
+        .collect())
+}
+
+fn apply(model: &MixtureModel, changes: &[&Change]) -> MixtureModel {
+    let kept =
+        (0..model.weights.len()).filter(|c| changes.iter().all(|change| !change.from.contains(c)));
+    let mut parts = Vec::from_iter(kept.map(|c| (model.weights[c], model, c)));
+    for Change { from, into, .. } in changes {
+        let total: f64 = from.iter().map(|&c| model.weights[c]).sum();
+        parts.extend(into.weights.iter().enumerate().map(|(c, weight)| (total * weight, into, c)));
+    }
+    model.assemble(&parts)
+}
+
+/// Each component with the other that is likeliest at its mean.
+fn neighbours(model: &MixtureModel) -> Vec<[usize; 2]> {
+    let (k, [mut means, mut densities]) = (model.weights.len(), <[Tile; 2]>::default());
+    let mut pairs = Vec::new();
+    for range in Tile::ranges(k) {
+        means.load(model.means().get(range.clone(), ..));
+        model.gaussians.log_densities(&means, &mut densities);
+        for (place, c) in range.enumerate() {
+            let claim =
+                |other: &usize| densities.column(*other)[place] + model.weights[*other].ln();
+            let other =
+                (0..k).filter(|&other| other != c).max_by(|a, b| claim(a).total_cmp(&claim(b)));
+            pairs.extend(other.map(|other| [c.min(other), c.max(other)]));
+        }
+    }
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}
+
+/// Both sides are fitted to the pair's rows afresh, since those lack the tails that other components took.
+fn merge(model: &MixtureModel, pair: [usize; 2], data: &Data<'_>) -> Option<Change> {
+    let two = model.assemble(&pair.map(|c| (model.weights[c].max(f64::MIN_POSITIVE), model, c)));
+    let first = model.assemble(&[(1.0, model, pair[0])]);
+    if data.total() == 0.0 {
+        return Some(Change { from: pair.into(), into: first, gain: 0.0 });
+    }
+    let refit = |model: MixtureModel| model.statistics(data).ok()?.solve().ok();
+    let (one, two) = (refit(first)?, refit(two)?);
+    let gain = (one.height(data) - two.height(data)) * data.total();
+    Some(Change { from: pair.into(), into: one, gain })
+}
+
+/// Cuts the rows across their longest axis. `per_row` turns weight into observations.
+fn split(model: &MixtureModel, c: usize, data: &Data<'_>, per_row: f64) -> Option<Change> {
+    let one = model.assemble(&[(1.0, model, c)]).statistics(data).ok()?.solve().ok()?;
+    let (rows, mean) = (data.rows, one.gaussians.mean(0));
+    let centred = Mat::from_fn(rows.nrows(), rows.ncols(), |i, j| rows[(i, j)] - mean[j]);
+    let mut along = Mat::from_fn(rows.nrows(), 1, |i, _| f64::from(i == 0));
+    for _ in 0..POWER_STEPS {
+        let axis = product(centred.transpose(), along.as_ref());
+        along = product(centred.as_ref(), (&axis / axis.norm_l2()).as_ref());
+        along /= along.norm_l2();
+    }
+    let labels = Vec::from_iter(along.col(0).iter().map(|&place| usize::from(place > 0.0)));
+    let halves =
+        Starter::new(data, 2, model.covariance(), &model.floor, 0).ok()?.partition(&labels).ok()?;
+    let mut climb = Climb::new(halves, data).ok()?;
+    climb.run(data, StopRule { max_iterations: SPLIT_PASSES, tolerance: 0.0 }, &Silent).ok()?;
+    let gain = (climb.height - one.height(data)) * data.total();
+    let sound = climb.model.thin(per_row * data.total()).next().is_none();
+    sound.then_some(Change { from: vec![c], into: climb.model, gain })
+}

@@ -1,0 +1,114 @@
+//! What a fit learns of the columns before it starts: their means, their variances and their floors.
+
+use rankwise_core::{Error, Result};
+use rankwise_linalg::MatRef;
+
+use super::Covariance;
+use super::data::{Data, RANGE, fault, in_pieces};
+use crate::gaussian::Sums;
+use crate::tile::Tile;
+
+/// The default floor of a variance, as a part of its column's squared scale.
+pub const FLOOR: f64 = 1e-9;
+
+/// The rows from which a column's scale is judged.
+const JUDGED: usize = 256;
+
+/// Values closer than this part of the column's spread differ by rounding alone.
+const BLUR: f64 = 1e-12;
+
+pub struct Survey {
+    pub means: Vec<f64>,
+    pub variances: Vec<f64>,
+}
+
+impl Survey {
+    /// Takes one pass over rows of which some have weight, and refuses values that are not finite.
+    pub fn of(data: &Data<'_>) -> Result<Self> {
+        let (rows, d) = (data.rows, data.rows.ncols());
+        let heaviest =
+            (0..rows.nrows()).max_by(|&a, &b| data.weights[a].total_cmp(&data.weights[b]));
+        let centre = Vec::from_iter(rows.row(heaviest.unwrap_or(0)).iter().copied());
+        let sums = labelled_sums(data, Sums::new(Covariance::Diagonal, d, centre), |_| 0)?;
+        let shifts = sums.firsts.iter().map(|first| first / sums.counts[0]);
+        let means =
+            shifts.clone().zip(&sums.centres).map(|(shift, centre)| centre + shift).collect();
+        let spread = |(shift, second): (f64, &f64)| second / sums.counts[0] - shift * shift;
+        let variances = Vec::from_iter(shifts.zip(&sums.seconds).map(spread));
+        if !variances.iter().all(|variance| variance.is_finite())
+            && let Some(row) = rows.row_iter().position(|row| !row.is_all_finite())
+        {
+            return Err(fault(row, rows.subrows(row, 1)));
+        }
+        for (j, &variance) in variances.iter().enumerate() {
+            let differs = |(x, w): (&f64, &f64)| *w > 0.0 && *x != sums.centres[j];
+            if !(RANGE.powi(-2)..=RANGE.powi(2)).contains(&variance)
+                && rows.col(j).iter().zip(&*data.weights).any(differs)
+            {
+                return Err(Error::Data(format!(
+                    "column {} has a spread outside {:e} to {RANGE:e}; rescale it",
+                    j + 1,
+                    RANGE.recip()
+                )));
+            }
+        }
+        Ok(Self { means, variances })
+    }
+
+    /// The `part` of each column's squared scale. A constant column takes the least scale of the others.
+    pub fn floor(&self, data: &Data<'_>, part: f64) -> Vec<f64> {
+        let weighted =
+            Vec::from_iter((0..data.rows.nrows()).filter(|&row| data.weights[row] > 0.0));
+        let judged = weighted.iter().step_by(weighted.len().div_ceil(JUDGED));
+        let scales = Vec::from_iter(self.variances.iter().enumerate().map(|(j, variance)| {
+            scale(judged.clone().map(|&row| data.rows[(row, j)]).collect(), variance.sqrt())
+        }));
+        let least = scales.iter().copied().filter(|&scale| scale > 0.0).reduce(f64::min);
+        let size = MatRef::from_row_major_slice(&self.means, 1, self.means.len()).norm_max();
+        let other =
+            least.unwrap_or(if size > 0.0 { size.clamp(RANGE.recip(), RANGE) } else { 1.0 });
+        scales
+            .into_iter()
+            .map(|scale| part * if scale > 0.0 { scale } else { other }.powi(2))
+            .collect()
+    }
+}
+
+/// The range that a column's different values would cover if all were as close as is usual among them, or its
+/// `spread` if that is less. Neither outliers nor the gaps between clusters inflate it.
+fn scale(mut values: Vec<f64>, spread: f64) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    let gaps = values.windows(2).map(|pair| pair[1] - pair[0]);
+    let mut gaps = Vec::from_iter(gaps.filter(|&gap| gap > BLUR * spread));
+    match gaps.len() {
+        0 => spread,
+        count => spread
+            .min(*gaps.select_nth_unstable_by((count - 1) / 2, f64::total_cmp).1 * count as f64),
+    }
+}
+
+/// Adds each row to the component of `empty` that `label` names.
+pub fn labelled_sums(
+    data: &Data<'_>,
+    empty: Sums,
+    label: impl Fn(usize) -> usize + Sync,
+) -> Result<Sums> {
+    let piece = |first: usize, rows: MatRef<'_, f64>| {
+        let (mut sums, [mut tile, mut weights, mut scratch]) =
+            (empty.clone(), <[Tile; 3]>::default());
+        for range in Tile::ranges(rows.nrows()) {
+            tile.load(rows.get(range.clone(), ..));
+            weights.reshape(range.len(), sums.counts.len());
+            (0..sums.counts.len()).for_each(|c| weights.column_mut(c).fill(0.0));
+            for (place, row) in range.enumerate() {
+                weights.column_mut(label(first + row))[place] = data.weights[first + row];
+            }
+            sums.add(&tile, &weights, &mut scratch);
+        }
+        Ok(sums)
+    };
+    in_pieces(data.rows, empty.seconds.len(), piece, |mut top, bottom| {
+        top.merge(&bottom);
+        top
+    })
+}
