@@ -29,8 +29,7 @@ use rankwise_tensor::PowerMethod;
 
 pub use model::MultiViewModel;
 use reduced::Reduced;
-use samples::Samples;
-pub(crate) use samples::scale_rows;
+pub(crate) use samples::{Cross, Samples, scale_rows};
 
 /// The moment estimate of a three-view mixture. With n samples it takes O(n k³) time and O(n k) memory, besides
 /// products with the views.
