@@ -1,7 +1,7 @@
 """Independent components, beside scikit-learn's FastICA and python-picard. See suite.py."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -18,7 +18,8 @@ GAUSSIAN = 0.3745672075
 def planted(rows: int, k: int, columns: int) -> tuple[Dense, Dense]:
     """Return mixed sources with light and heavy tails, and their mixing matrix."""
     random = np.random.default_rng(0)
-    laws = [random.laplace, random.uniform, random.exponential, partial(random.standard_t, 5)]
+    heavy = partial(random.standard_t, 5)
+    laws: list[Callable[..., Dense]] = [random.laplace, random.uniform, random.exponential, heavy]
     sources = np.column_stack([laws[a % len(laws)](size=rows) for a in range(k)])
     mixing = random.normal(size=(columns, k))
     noise = 0.1 * random.normal(size=(rows, columns)) if columns > k else 0.0
@@ -69,14 +70,12 @@ def separations(suite: Suite) -> Iterator[Row]:
         suite.run(*command, "--save", "model.npz")
         ours, unmixing = suite.time(*command), np.load("model.npz")["unmixing"]
         for peer, fit in [("FastICA", with_fastica), ("Picard-O", with_picard)]:
-            # Picard-O takes most of a minute for so many sources.
-            if fit is with_fastica or k < 100:
-                yield {
-                    "Work": f"{name}, {len(data):,} × {data.shape[1]:,}, k = {k}",
-                    **times(ours, peer, suite.time_peer(partial(fit, data, k))),
-                    "Quality": quality(data, unmixing, mixing),
-                    "Its quality": quality(data, fit(data, k), mixing),
-                }
+            yield {
+                "Work": f"{name}, {len(data):,} × {data.shape[1]:,}, k = {k}",
+                **times(ours, peer, suite.time_peer(partial(fit, data, k))),
+                "Quality": quality(data, unmixing, mixing),
+                "Its quality": quality(data, fit(data, k), mixing),
+            }
 
 
 if __name__ == "__main__":
