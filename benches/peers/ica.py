@@ -19,8 +19,8 @@ def planted(rows: int, k: int, columns: int) -> tuple[Dense, Dense]:
     """Return mixed sources with light and heavy tails, and their mixing matrix."""
     random = np.random.default_rng(0)
     heavy = partial(random.standard_t, 5)
-    laws: list[Callable[..., Dense]] = [random.laplace, random.uniform, random.exponential, heavy]
-    sources = np.column_stack([laws[a % len(laws)](size=rows) for a in range(k)])
+    laws: list[Callable[..., object]] = [random.laplace, random.uniform, random.exponential, heavy]
+    sources = np.array([laws[a % len(laws)](size=rows) for a in range(k)], dtype=float).T
     mixing = random.normal(size=(columns, k))
     noise = 0.1 * random.normal(size=(rows, columns)) if columns > k else 0.0
     return sources / sources.std(axis=0) @ mixing.T + noise, mixing
