@@ -5,8 +5,9 @@ use std::path::Path;
 use rankwise_core::Csr;
 
 use super::ids::Ids;
+use super::numeric::read_cells;
 use super::records::{Fields, shows_header};
-use super::{MatrixOptions, Values, read, settle_format};
+use super::{MatrixFile, MatrixOptions, Values, read, settle_format};
 use crate::error::{Outcome, counted, quoted, refuse, with_notes};
 use crate::input::Source;
 use crate::sparse::Entries;
@@ -46,7 +47,7 @@ const END_NAMES: [&str; 26] = [
 /// How to read a graph.
 #[derive(Clone, Debug, Default)]
 pub struct GraphOptions {
-    /// The options that a matrix would have. A table is a list of edges.
+    /// The options that a matrix would have. A table is a list of edges, unless it is a square of numbers.
     pub matrix: MatrixOptions,
     /// Whether the two ends of an edge are of different kinds, even if they have the same name.
     pub bipartite: bool,
@@ -79,42 +80,70 @@ pub fn read_graph(path: &Path, options: &GraphOptions) -> Result<GraphFile> {
         // A list of integers can look like word counts.
         let seems_counts = matches!(format, Format::Uci | Format::Ldac) && !is_named;
         if format.is_table() || format == Format::Triplets || seems_counts {
-            read_edges(source, format == Format::Xlsx, options, notes)
+            read_table(source, format, options, notes)
         } else {
-            read_adjacency(source, format, options, notes)
+            adjacency(read(source, format, &options.matrix, None, notes)?, options)
         }
     })?;
     Ok(GraphFile { notes, ..file })
 }
 
-fn read_adjacency(
+fn adjacency(file: MatrixFile, options: &GraphOptions) -> Outcome<GraphFile> {
+    let MatrixFile { values, names, format, .. } = file;
+    if options.unweighted {
+        refuse!("--unweighted is for lists of edges, but this is an adjacency matrix");
+    }
+    let ((rows, columns), first) = (values.shape(), usize::from(format == Format::MatrixMarket));
+    let numbers = |count| (first..first + count).map(|number| number.to_string()).collect();
+    let (rows, columns) = if options.bipartite || rows != columns {
+        let columns = names.columns.unwrap_or_else(|| numbers(columns));
+        (names.rows.unwrap_or_else(|| numbers(rows)), Some(columns))
+    } else {
+        if names.rows.as_ref().zip(names.columns.as_ref()).is_some_and(|(a, b)| a != b) {
+            refuse!(
+                "its rows and columns have different names; give them one order, or --bipartite"
+            );
+        }
+        (names.rows.or(names.columns).unwrap_or_else(|| numbers(rows)), None)
+    };
+    Ok(GraphFile { values, rows, columns, is_two_sided: false, notes: Vec::new() })
+}
+
+/// A list of edges, unless its numbers make a square too wide for one.
+fn read_table(
     source: Source,
     format: Format,
     options: &GraphOptions,
     notes: &mut Vec<String>,
 ) -> Outcome<GraphFile> {
-    if options.unweighted {
-        return Err(format.refusal_of("--unweighted", "lists of edges"));
+    let text = GridText::read(source, format == Format::Xlsx, notes)?.with_percent_comments();
+    let mut own = Vec::new();
+    let grid = text.grid(options.matrix.header, &mut own, is_header)?;
+    if format != Format::Triplets && grid.width > 3 && grid.sample.len() <= grid.width {
+        let mut own = Vec::new();
+        if let Ok(mut file) = read_cells(&text, format, &options.matrix, &mut own)
+            && matches!(file.values.shape(), (rows @ 4.., columns) if rows == columns)
+        {
+            own.push(
+                "took the square as an adjacency matrix; if it lists edges, give --format triplets"
+                    .into(),
+            );
+            notes.append(&mut own);
+            if options.matrix.transpose {
+                file.transpose()?;
+            }
+            return adjacency(file, options);
+        }
     }
-    let values = read(source, format, &options.matrix, None, notes)?.values;
-    let ((rows, columns), first) = (values.shape(), usize::from(format == Format::MatrixMarket));
-    let numbers = |count| (first..first + count).map(|number| number.to_string()).collect();
-    let columns = (options.bipartite || rows != columns).then(|| numbers(columns));
-    Ok(GraphFile { values, rows: numbers(rows), columns, is_two_sided: false, notes: Vec::new() })
+    notes.append(&mut own);
+    read_edges(&grid, options, notes)
 }
 
-fn read_edges(
-    source: Source,
-    is_workbook: bool,
-    options: &GraphOptions,
-    notes: &mut Vec<String>,
-) -> Outcome<GraphFile> {
-    let text = GridText::read(source, is_workbook, notes)?.with_percent_comments();
-    let grid = text.grid(options.matrix.header, notes, is_header)?;
-    let fields = find_fields(&grid, options, notes)?;
+fn read_edges(grid: &Grid, options: &GraphOptions, notes: &mut Vec<String>) -> Outcome<GraphFile> {
+    let fields = find_fields(grid, options, notes)?;
     let read = |decimal, notes: &mut _| {
         let (mut ids, mut edges, mut weights) = (<[Ids; 2]>::default(), Vec::new(), Vec::new());
-        let lines = fields.read(&grid, decimal, notes, |records| {
+        let lines = fields.read(grid, decimal, notes, |records| {
             for (from, to) in records.rows.iter().zip(records.columns.iter()) {
                 edges.push((ids[0].number(from), ids[usize::from(options.bipartite)].number(to)));
             }
@@ -175,29 +204,27 @@ fn settle_repeats(matrix: &mut Csr, listed: usize, has_weights: bool, notes: &mu
 /// The two ends, and the weight: a column so named, or else the third if it holds numbers.
 fn find_fields(grid: &Grid, options: &GraphOptions, notes: &mut Vec<String>) -> Outcome<Fields> {
     let (skipped, mut own) = (&options.matrix.skip_columns, Vec::new());
-    let Fields { mut ids, value: third } = Fields::find(grid, skipped, 2, &mut own)?;
+    let Fields { ids: usual, value: third } = Fields::find(grid, skipped, 2, &mut own)?;
     let columns = grid.heading().unskipped(skipped, &mut Vec::new())?;
     let named =
         |name: &str| columns.iter().copied().find(|&at| grid.name(at).eq_ignore_ascii_case(name));
-    let usual = ids;
-    if let (Some(source), Some(target)) = (named("source"), named("target")) {
-        ids = [source, target];
-    }
+    let mut headers = [("source", "target"), ("from", "to")].into_iter();
+    let mut ids = headers.find_map(|(from, to)| Some([named(from)?, named(to)?])).unwrap_or(usual);
     let numeric =
         third.filter(|&column| ids == usual && grid.tally(column).0 >= grid.tally(column).1);
     let value = named("weight").filter(|column| !ids.contains(column)).or(numeric);
+    if options.matrix.transpose {
+        ids.reverse();
+    }
     if options.unweighted {
-        // The other columns were waived.
+        return Ok(Fields { ids, value: None });
     } else if value == third {
         notes.append(&mut own);
     } else if let (None, Some(third)) = (value, third) {
         let cell = quoted(grid.column(third).next().unwrap_or_default());
         notes.push(format!("gave every edge the weight 1, as {cell} is no weight"));
     }
-    if options.matrix.transpose {
-        ids.reverse();
-    }
-    Ok(Fields { ids, value: value.filter(|_| !options.unweighted) })
+    Ok(Fields { ids, value })
 }
 
 pub(super) fn is_header(first: &FirstRow, _: &mut Vec<String>) -> Outcome<bool> {
