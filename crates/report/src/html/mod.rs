@@ -2,6 +2,7 @@
 
 mod axis;
 mod chart;
+mod dendrogram;
 mod explorer;
 mod gallery;
 mod map;
@@ -15,16 +16,18 @@ use sha2::{Digest, Sha256};
 
 use crate::display;
 use chart::ChartView;
+use dendrogram::DendrogramView;
 use explorer::Explorer;
 use gallery::GalleryView;
 use table::TableView;
 
 /// The `.html` in these names turns escaping on.
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [(&str, &str); 6] = [
     ("page.html", include_str!("../../assets/page.html")),
     ("explorer.html", include_str!("../../assets/explorer.html")),
     ("table.html", include_str!("../../assets/table.html")),
     ("chart.html", include_str!("../../assets/chart.html")),
+    ("dendrogram.html", include_str!("../../assets/dendrogram.html")),
     ("gallery.html", include_str!("../../assets/gallery.html")),
 ];
 const STYLES: [&str; 3] = [
@@ -61,7 +64,10 @@ fn render(summary: &Summary) -> Result<String, minijinja::Error> {
         .collect();
     let tables: Vec<_> = summary.tables.iter().map(|t| TableView::new(t, components)).collect();
     let plots = summary.plots.iter().map(|plot| match plot {
-        Plot::Chart(chart) => context! { chart => Serde(ChartView::new(chart)) },
+        Plot::Chart(chart) => match DendrogramView::new(chart) {
+            Some(tree) => context! { tree => Serde(tree) },
+            None => context! { chart => Serde(ChartView::new(chart)) },
+        },
         Plot::Gallery(gallery) => context! { gallery => Serde(GalleryView::new(gallery)) },
     });
     let scripts = [SORT_SCRIPT, components.map_or("", |_| EXPLORER_SCRIPT)];

@@ -131,3 +131,17 @@ fn odd_traces_stay_inside_the_plot() {
         }
     }
 }
+
+#[test]
+fn a_labelled_line_over_categories_is_a_dendrogram() {
+    use rankwise_core::summary::{Axis, Chart, Plot, Scale, Summary, Trace};
+    let names = Vec::from_iter((1..=100).map(|row| format!("<leaf {row}>")));
+    let branch = |row: u32| [[0.0, 50.0], [1.0, row.into()], [f64::NAN; 2]];
+    let labels = names.iter().flat_map(|name| ["", name, ""].map(String::from)).collect();
+    let trace = Trace { points: (1..=100).flat_map(branch).collect(), labels, ..Trace::default() };
+    let y = Axis { label: String::new(), scale: Scale::Categories(names) };
+    let plots = vec![Plot::Chart(Chart { y, traces: vec![trace], ..Chart::default() })];
+    let page = rankwise_report::html(&Summary { plots, ..Summary::default() });
+    assert_eq!(page.matches("&lt;leaf").count(), 100);
+    assert!(page.contains(r#"y="1990.0""#) && !page.contains("not finite"));
+}
