@@ -73,7 +73,7 @@ def compare(suite: Suite, work: str, stem: str, model: str) -> Row:
         return float(re.findall(r"Total wall-clock time used: ([\d.]+)", log)[-1])
 
     def found(*arguments: object) -> str:
-        fit = suite.run("tree", f"{stem}.fasta", "--bootstrap", 0, "--compare", *arguments)
+        fit = suite.run("tree", f"{stem}.fasta", "--compare", *arguments)
         return f"{fit['recovered']:.1%}"
 
     # The fast search gives no support either.
