@@ -4,8 +4,8 @@ use std::iter::repeat;
 
 use rand::RngExt;
 use rankwise_core::Stream;
-use rankwise_linalg::MatRef;
 use rankwise_linalg::simd::{Isa, Kernel, Lanes};
+use rankwise_linalg::{MatRef, RowRef};
 use rayon::prelude::*;
 
 use crate::tile::{TILE, Tile};
@@ -79,7 +79,7 @@ impl<'a> Points<'a> {
                 total += cost;
                 total
             }));
-            let trials = if chosen == 0 { 1 } else { 2 + k.ilog2() };
+            let trials = if chosen == 0 { 1 } else { 2 + (k as f64).ln() as usize };
             let trials = (0..trials).map(|_| {
                 let drawn = total * random.random::<f64>();
                 let row = bounds.partition_point(|&bound| bound <= drawn).min(bounds.len() - 1);
@@ -88,7 +88,7 @@ impl<'a> Points<'a> {
                 for ((after, weight), &before) in after.iter_mut().zip(weights).zip(&costs) {
                     *after = (*after * weight).min(if chosen == 0 { f64::MAX } else { before });
                 }
-                (after.iter().sum::<f64>(), centre, after)
+                (RowRef::from_slice(&after).sum(), centre, after)
             });
             if let Some((_, centre, after)) = trials.min_by(|a, b| a.0.total_cmp(&b.0)) {
                 centres.extend(centre);

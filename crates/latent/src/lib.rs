@@ -1,12 +1,12 @@
 #![doc = include_str!("../README.md")]
 
 pub mod communities;
-pub mod elementary;
-pub mod gaussian;
+mod elementary;
+mod gaussian;
 pub mod hmm;
 pub mod ica;
-pub mod kmeans;
+mod kmeans;
 pub mod mixture;
 pub mod multiview;
-pub mod tile;
+mod tile;
 pub mod tree;

@@ -38,10 +38,22 @@ impl Tile {
     /// Copies at least one row, and pads with the first.
     pub fn load(&mut self, rows: MatRef<'_, f64>) {
         self.reshape(rows.nrows(), rows.ncols());
-        for (j, source) in rows.col_iter().enumerate() {
-            let (used, spare) = self.column_mut(j).split_at_mut(rows.nrows());
-            used.iter_mut().zip(source.iter()).for_each(|(slot, value)| *slot = *value);
-            spare.fill(used[0]);
+        let (count, stride) = (rows.nrows(), self.columns.stride());
+        let values = self.columns.flat_mut::<f64>();
+        // The source is read in its own order, since it is the one that is not in the cache.
+        if let Some(rows) = rows.try_as_row_major().filter(|rows| rows.ncols() > 1) {
+            for i in 0..count {
+                let slots = values.chunks_exact_mut(stride).zip(rows.row(i).as_slice());
+                slots.for_each(|(column, value)| column[i] = *value);
+            }
+        } else {
+            for (column, source) in values.chunks_exact_mut(stride).zip(rows.col_iter()) {
+                column.iter_mut().zip(source.iter()).for_each(|(slot, value)| *slot = *value);
+            }
+        }
+        for column in values.chunks_exact_mut(stride) {
+            let first = column[0];
+            column[count..].fill(first);
         }
     }
 

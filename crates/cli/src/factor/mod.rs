@@ -6,7 +6,7 @@ mod fit;
 mod pairs;
 mod saved;
 
-pub use answer::{Answer, Model};
+pub use answer::{Answer, Model, write as write_answer};
 pub use commands::{Complete, Nmf, Pca, RobustPca, Svd, Unmix};
 pub use fit::{Job, Picture};
 pub use saved::{Foreign, Request, Saved, load};

@@ -2,6 +2,7 @@
 
 mod align;
 mod cells;
+mod column;
 mod file;
 mod first_row;
 mod frame;

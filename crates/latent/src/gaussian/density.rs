@@ -78,7 +78,11 @@ fn add_band<S: Simd, const N: usize>(
     squares: &mut [S::f64s; GROUP],
 ) {
     let (d, width) = (mean.len(), first + N);
-    let band: [&[f64]; N] = std::array::from_fn(|i| &whitener[(first + i) * d..][..width]);
+    // `array::from_fn` would not be inlined.
+    let mut band = [whitener; N];
+    for (i, row) in band.iter_mut().enumerate() {
+        *row = &whitener[(first + i) * d..][..width];
+    }
     let mut sums = [[simd.splat_f64s(0.0); GROUP]; N];
     for ((j, values), &mean) in (0..width).zip(rows.group::<S>(group)).zip(mean) {
         for (lane, &value) in values.iter().enumerate() {

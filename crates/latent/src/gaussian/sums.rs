@@ -216,19 +216,24 @@ fn add_block<S: Simd, const M: usize, const N: usize>(
     out: &mut [f64],
 ) {
     let length = columns.padded() / S::F64_LANES;
-    let firsts: [_; M] = std::array::from_fn(|i| &columns.vectors::<S>(top + i)[..length]);
-    let seconds: [_; N] = std::array::from_fn(|j| &columns.vectors::<S>(left + j)[..length]);
+    let (mut firsts, mut seconds): ([&[S::f64s]; M], [&[S::f64s]; N]) = ([&[]; M], [&[]; N]);
+    for (i, first) in firsts.iter_mut().enumerate() {
+        *first = &columns.vectors::<S>(top + i)[..length];
+    }
+    for (j, second) in seconds.iter_mut().enumerate() {
+        *second = &columns.vectors::<S>(left + j)[..length];
+    }
     let mut sums = [[simd.splat_f64s(0.0); N]; M];
     for row in 0..length {
-        for (sums, first) in sums.iter_mut().zip(firsts) {
-            for (sum, second) in sums.iter_mut().zip(seconds) {
-                *sum = simd.mul_add_e_f64s(first[row], second[row], *sum);
+        for i in 0..M {
+            for j in 0..N {
+                sums[i][j] = simd.mul_add_e_f64s(firsts[i][row], seconds[j][row], sums[i][j]);
             }
         }
     }
-    for (i, sums) in sums.into_iter().enumerate() {
+    for (i, sums) in sums.iter().enumerate() {
         let slots = &mut out[(top + i) * columns.ncols() + left..][..N];
-        for (slot, sum) in slots.iter_mut().zip(sums) {
+        for (slot, &sum) in slots.iter_mut().zip(sums) {
             *slot += simd.reduce_sum_f64s(sum);
         }
     }

@@ -37,7 +37,7 @@ impl GaussianMixture<'_> {
             one.k = k;
             let fit = one.fit(rows)?;
             let Some(score) = fit.model.training_score() else { continue };
-            if candidates.is_empty() {
+            if candidates.is_empty() && choices.len() > 1 {
                 // Constant and dependent columns are at the floor whatever k is.
                 one.k = 1;
                 flat = one.start(super::Start::Spectral).fit(rows)?.model.flat_columns();

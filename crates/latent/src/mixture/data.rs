@@ -6,7 +6,8 @@ use rankwise_core::{Error, Result};
 use rankwise_linalg::MatRef;
 use rustc_hash::FxHashSet;
 
-use crate::tile::TILE;
+use crate::gaussian::Sums;
+use crate::tile::{TILE, Tile};
 
 /// The most pieces that a pass is cut into, and the fewest products in one.
 const PIECES: (usize, usize) = (32, 1 << 19);
@@ -49,6 +50,32 @@ impl<'a> Data<'a> {
     /// The same weights on other rows.
     pub fn with_rows<'b>(&'b self, rows: MatRef<'b, f64>) -> Data<'b> {
         Data { rows, weights: Cow::Borrowed(&self.weights) }
+    }
+
+    /// Adds each row to the component of `empty` that `label` names.
+    pub fn labelled_sums(
+        &self,
+        empty: Sums,
+        label: impl Fn(usize) -> usize + Sync,
+    ) -> Result<Sums> {
+        let piece = |first: usize, rows: MatRef<'_, f64>| {
+            let (mut sums, [mut tile, mut weights, mut scratch]) =
+                (empty.clone(), <[Tile; 3]>::default());
+            for range in Tile::ranges(rows.nrows()) {
+                tile.load(rows.get(range.clone(), ..));
+                weights.reshape(range.len(), sums.counts.len());
+                (0..sums.counts.len()).for_each(|c| weights.column_mut(c).fill(0.0));
+                for (place, row) in range.enumerate() {
+                    weights.column_mut(label(first + row))[place] = self.weights[first + row];
+                }
+                sums.add(&tile, &weights, &mut scratch);
+            }
+            Ok(sums)
+        };
+        in_pieces(self.rows, empty.seconds.len(), piece, |mut top, bottom| {
+            top.merge(&bottom);
+            top
+        })
     }
 
     /// How many different rows have weight, counting no further than `enough`.

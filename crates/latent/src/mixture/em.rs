@@ -22,7 +22,7 @@ pub struct Climb {
     /// Where EM goes from the model.
     next: MixtureModel,
     /// The last plain step's gain, times the steps in which EM would make up the rest.
-    remaining: f64,
+    pub remaining: f64,
     slowness: f64,
     longest: f64,
     leapt: bool,

@@ -13,8 +13,11 @@ use super::start::Starter;
 use super::survey::{FLOOR, Survey};
 use super::{Covariance, Given, MixtureModel, Score, Start};
 
-/// The default tolerance for each free parameter, and the most that it comes to.
-const TOLERANCE: (f64, f64) = (1e-8, 1e-4);
+/// The default tolerance for each free parameter and row. Small problems are cheap to solve closely.
+const TOLERANCE: f64 = 1e-11;
+
+/// The rows past which it grows no further, and the most that it comes to.
+const LOOSEST: (usize, f64) = (10_000, 1e-3);
 
 /// The fewest rows on which starts are compared.
 const SAMPLE: usize = 4096;
@@ -105,7 +108,8 @@ impl<'a> GaussianMixture<'a> {
     }
 
     /// EM has converged when the mean log density has at most this left to gain, as judged by the last gain and
-    /// the rate of convergence. The default is 1e-8 for each free parameter, and at most 1e-4.
+    /// the rate of convergence. The default is 1e-11 times the free parameters times the rows (up to 10,000),
+    /// and at most 1e-3.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Some(tolerance), ..self }
     }
@@ -131,7 +135,8 @@ impl<'a> GaussianMixture<'a> {
         let search = Search {
             starter: &Starter::new(&sampled, self.k, self.form, &floor, self.seed)?,
             observations: data.observations(),
-            tolerance: &|model| self.stop_rule(model.parameters()).tolerance,
+            rows: if sample.is_some() { sampled.rows.nrows() as f64 } else { data.observations() },
+
             observer: self.observer,
         };
         let (start, model) = match self.start {
@@ -144,8 +149,11 @@ impl<'a> GaussianMixture<'a> {
 
         let (mut climb, mut report) = (Climb::new(model, &data)?, Report::direct());
         if self.refine {
-            report.status =
-                climb.run(&data, self.stop_rule(climb.model.parameters()), self.observer)?;
+            report.status = climb.run(
+                &data,
+                self.stop_rule(climb.model.parameters(), rows.nrows()),
+                self.observer,
+            )?;
         }
         let mut model =
             if start == Start::Given { climb.model } else { climb.model.heaviest_first() };
@@ -158,7 +166,7 @@ impl<'a> GaussianMixture<'a> {
     }
 
     fn check(&self, data: &Data<'_>) -> Result<()> {
-        self.stop_rule(0).check()?;
+        self.stop_rule(0, 0).check()?;
         if !(0.0..=1.0).contains(&self.floor) {
             return Err(Error::parameter("the floor", self.floor, "from 0 to 1"));
         }
@@ -184,9 +192,9 @@ impl<'a> GaussianMixture<'a> {
         check_memory("the covariances in work", 32 * self.k, self.form.block(d).max(d))
     }
 
-    fn stop_rule(&self, parameters: usize) -> StopRule {
-        let tolerance =
-            self.tolerance.unwrap_or((TOLERANCE.0 * parameters as f64).min(TOLERANCE.1));
+    fn stop_rule(&self, parameters: usize, rows: usize) -> StopRule {
+        let usual = TOLERANCE * parameters as f64 * rows.min(LOOSEST.0) as f64;
+        let tolerance = self.tolerance.unwrap_or(usual.min(LOOSEST.1));
         StopRule { max_iterations: self.max_iterations, tolerance }
     }
 

@@ -4,21 +4,26 @@
 //! alone, so judging all of them costs a few passes however large k is.
 
 use rankwise_core::{Result, Silent, StopRule};
-use rankwise_linalg::{Mat, product};
+use rankwise_linalg::{Mat, MatRef, product};
 use rayon::prelude::*;
 
 use super::MixtureModel;
 use super::data::Data;
 use super::em::Climb;
 use super::sample::Sample;
-use super::start::Starter;
+use super::statistics::partition;
 use crate::tile::Tile;
 
-/// The passes in which a split shows its worth.
-const SPLIT_PASSES: usize = 4;
+/// The passes in which a split shows its worth: halves overlap more in few dimensions, and part more slowly.
+fn split_passes(d: usize) -> usize {
+    (32 / d).clamp(2, 12)
+}
+
+/// Neighbours make up for some of what a merge loses, so the best exchange is tried if its split gains this part.
+const PROMISE: f64 = 0.5;
 
 /// The power steps that find the direction in which to split.
-const POWER_STEPS: usize = 6;
+const POWER_STEPS: usize = 4;
 
 /// A change to some components, with what it adds to the log-likelihood of their rows.
 struct Change {
@@ -58,7 +63,7 @@ pub fn proposals(
         let Some(merge) = merges.iter().find(free).filter(|_| !taken[split.from[0]]) else {
             continue;
         };
-        if split.gain + merge.gain > 0.0 {
+        if split.gain + merge.gain * if chosen.is_empty() { PROMISE } else { 1.0 } > 0.0 {
             split.from.iter().chain(&merge.from).for_each(|&c| taken[c] = true);
             chosen.extend([split, merge]);
         }
@@ -70,6 +75,12 @@ pub fn proposals(
         .filter(|&count| count > 0)
         .map(|count| apply(model, &chosen[..count]))
         .collect())
+}
+
+impl MixtureModel {
+    fn refit(&self, data: &Data<'_>) -> Option<Self> {
+        self.statistics(data).ok()?.solve().ok()
+    }
 }
 
 fn apply(model: &MixtureModel, changes: &[&Change]) -> MixtureModel {
@@ -110,28 +121,35 @@ fn merge(model: &MixtureModel, pair: [usize; 2], data: &Data<'_>) -> Option<Chan
     if data.total() == 0.0 {
         return Some(Change { from: pair.into(), into: first, gain: 0.0 });
     }
-    let refit = |model: MixtureModel| model.statistics(data).ok()?.solve().ok();
-    let (one, two) = (refit(first)?, refit(two)?);
+    let (one, two) = (first.refit(data)?, two.refit(data)?);
     let gain = (one.height(data) - two.height(data)) * data.total();
     Some(Change { from: pair.into(), into: one, gain })
 }
 
 /// Cuts the rows across their longest axis. `per_row` turns weight into observations.
 fn split(model: &MixtureModel, c: usize, data: &Data<'_>, per_row: f64) -> Option<Change> {
-    let one = model.assemble(&[(1.0, model, c)]).statistics(data).ok()?.solve().ok()?;
-    let (rows, mean) = (data.rows, one.gaussians.mean(0));
-    let centred = Mat::from_fn(rows.nrows(), rows.ncols(), |i, j| rows[(i, j)] - mean[j]);
-    let mut along = Mat::from_fn(rows.nrows(), 1, |i, _| f64::from(i == 0));
+    let one = model.assemble(&[(1.0, model, c)]).refit(data)?;
+    let mean = MatRef::from_column_major_slice(one.gaussians.mean(0), data.rows.ncols(), 1);
+    // The rows are centred within each product, which saves a copy.
+    let mut axis = data.rows.subrows(0, 1).transpose() - mean;
+    let mut along = Mat::zeros(0, 1);
     for _ in 0..POWER_STEPS {
-        let axis = product(centred.transpose(), along.as_ref());
-        along = product(centred.as_ref(), (&axis / axis.norm_l2()).as_ref());
-        along /= along.norm_l2();
+        axis /= axis.norm_l2();
+        along = product(data.rows, axis.as_ref());
+        let middle = product(mean.transpose(), axis.as_ref())[(0, 0)];
+        along.col_as_slice_mut(0).iter_mut().for_each(|place| *place -= middle);
+        axis = product(data.rows.transpose(), along.as_ref()) - mean * along.sum();
     }
     let labels = Vec::from_iter(along.col(0).iter().map(|&place| usize::from(place > 0.0)));
-    let halves =
-        Starter::new(data, 2, model.covariance(), &model.floor, 0).ok()?.partition(&labels).ok()?;
+    let halves = partition(data, (&labels, 2), model.covariance(), &model.floor).ok()?;
     let mut climb = Climb::new(halves, data).ok()?;
-    climb.run(data, StopRule { max_iterations: SPLIT_PASSES, tolerance: 0.0 }, &Silent).ok()?;
+    climb
+        .run(
+            data,
+            StopRule { max_iterations: split_passes(data.rows.ncols()), tolerance: 0.0 },
+            &Silent,
+        )
+        .ok()?;
     let gain = (climb.height - one.height(data)) * data.total();
     let sound = climb.model.thin(per_row * data.total()).next().is_none();
     sound.then_some(Change { from: vec![c], into: climb.model, gain })

@@ -4,8 +4,9 @@ use rand::RngExt;
 use rankwise_core::{Result, Stream};
 use rankwise_linalg::MatRef;
 
-use super::data::{Data, in_pieces};
+use super::data::Data;
 use super::survey::Survey;
+use super::{Covariance, MixtureModel};
 
 /// Copies of some rows, with weights.
 pub struct Sample {
@@ -17,10 +18,10 @@ pub struct Sample {
 impl Sample {
     /// The rows with these numbers and weights.
     pub fn of(rows: MatRef<'_, f64>, picks: impl Iterator<Item = (usize, f64)>) -> Self {
-        let (mut values, mut weights) = (Vec::new(), Vec::new());
-        for (row, weight) in picks {
-            values.extend(rows.row(row).iter());
-            weights.push(weight);
+        let (picks, weights): (Vec<usize>, Vec<f64>) = picks.unzip();
+        let mut values = vec![0.0; picks.len() * rows.ncols()];
+        for (slots, row) in values.chunks_mut(rows.ncols()).zip(picks) {
+            slots.iter_mut().zip(rows.row(row).iter()).for_each(|(slot, value)| *slot = *value);
         }
         Self { values, weights, d: rows.ncols() }
     }
@@ -33,19 +34,17 @@ impl Sample {
         size: usize,
         random: &mut Stream,
     ) -> Result<Self> {
+        // The log density of one Gaussian, which is quick to find, falls by half the squared distance.
         let varying = survey.variances.iter().filter(|&&variance| variance > 0.0).count() as f64;
-        let unit =
-            |&variance: &f64| if variance > 0.0 { (variance * varying).recip() } else { 0.0 };
-        let units = Vec::from_iter(survey.variances.iter().map(unit));
-        let distances = |_, rows: MatRef<'_, f64>| {
-            Ok(Vec::from_iter(rows.row_iter().map(|row| {
-                let terms = row.iter().zip(&survey.means).zip(&units);
-                terms.map(|((value, mean), unit)| (value - mean).powi(2) * unit).sum::<f64>()
-            })))
-        };
-        let distances = in_pieces(data.rows, 8 * units.len(), distances, |a, b| [a, b].concat())?;
+        let variances =
+            Vec::from_iter(survey.variances.iter().map(|&v| if v > 0.0 { v } else { 1.0 }));
+        let mean = MatRef::from_row_major_slice(&survey.means, 1, variances.len());
+        let whole = MixtureModel::new(&[1.0], mean, Covariance::Diagonal, &variances)?;
+        let peak = whole.log_densities(mean)?[0];
+        let densities = whole.log_densities(data.rows)?;
+        let distances = densities.iter().map(|density| 2.0 * (peak - density) / varying.max(1.0));
         let rate = size as f64 / data.total();
-        let picks = distances.iter().zip(&*data.weights).enumerate();
+        let picks = distances.zip(&*data.weights).enumerate();
         let picks = picks.filter_map(|(row, (distance, weight))| {
             let chance = rate * weight * (1.0 + distance) / 2.0;
             (random.random::<f64>() < chance).then(|| (row, weight / chance.min(1.0)))

@@ -7,18 +7,28 @@ use super::exchange::proposals;
 use super::start::Starter;
 use super::{MixtureModel, Start};
 
-/// The passes of a heat. After each, the worse half of the starts drops out.
-const HEAT: usize = 4;
+/// The passes of a heat. After each, the starts that cannot catch up drop out.
+const HEAT: usize = 2;
 
-/// The passes in which an exchange of components must overtake the model that it came from.
-const TRIAL: usize = 12;
+/// The most heats.
+const HEATS: usize = 6;
+
+/// A start is taken to have at most this many times its estimated remaining gain ahead of it.
+const HOPE: f64 = 8.0;
+
+/// Gains below this many standard deviations of what sampling noise adds to the log-likelihood do not count.
+const NOISE: f64 = 0.1;
+
+/// The probability above which a mean clearly belongs to a component.
+const CLEAR: f64 = 0.99;
 
 pub struct Search<'a> {
     pub starter: &'a Starter<'a>,
     /// The observations that the starter's rows stand for.
     pub observations: f64,
-    /// Gains in mean log density below this do not count.
-    pub tolerance: &'a dyn Fn(&MixtureModel) -> f64,
+    /// Those that they amount to themselves, which are fewer if they are a sample.
+    pub rows: f64,
+
     pub observer: &'a dyn Observer,
 }
 
@@ -48,17 +58,21 @@ impl Search<'_> {
                 );
             }
         }
-        while field.len() > 1 {
-            field.iter_mut().try_for_each(|(_, climb)| self.advance(climb, HEAT))?;
-            // The earlier start wins a tie.
-            for place in 1..field.len() {
-                let ahead =
-                    field[..place].iter().position(|(_, old)| self.beats(&field[place].1, old));
-                field[ahead.unwrap_or(place)..=place].rotate_right(1);
+        for _ in 0..HEATS {
+            if field.len() < 2 {
+                break;
             }
-            field.truncate(field.len().div_ceil(2));
+            field.iter_mut().try_for_each(|(_, climb)| self.advance(climb))?;
+            // The earlier start wins a tie.
+            let leader = (0..field.len())
+                .reduce(|a, b| if self.beats(&field[b].1, &field[a].1) { b } else { a });
+            let leader = field.remove(leader.unwrap_or(0));
+            field.retain(|(_, climb)| {
+                self.may_beat(climb, &leader.1) && !agree(&climb.model, &leader.1.model)
+            });
+            field.insert(0, leader);
         }
-        let (start, climb) = field.pop().ok_or_else(no_start)?;
+        let (start, climb) = field.into_iter().next().ok_or_else(no_start)?;
         Ok((start, self.repair(climb)?.model))
     }
 
@@ -67,13 +81,13 @@ impl Search<'_> {
         let k = best.model.weights.len();
         for round in (0..k).filter(|_| k > 2) {
             self.observer.step("exchanging", round, k)?;
-            self.advance(&mut best, HEAT)?;
+            self.advance(&mut best)?;
             let mut winner = None;
             for model in proposals(&best.model, self.starter.data, self.observations)? {
                 let mut rival = Climb::new(model, self.starter.data)?;
-                for _ in 0..TRIAL / HEAT {
-                    if !self.beats(&rival, &best) {
-                        self.advance(&mut rival, HEAT)?;
+                for _ in 0..HEATS {
+                    if !self.beats(&rival, &best) && self.may_beat(&rival, &best) {
+                        self.advance(&mut rival)?;
                     }
                 }
                 if self.beats(&rival, &best) {
@@ -87,14 +101,23 @@ impl Search<'_> {
         Ok(best)
     }
 
-    fn advance(&self, climb: &mut Climb, passes: usize) -> Result<()> {
-        let max_iterations = climb.heights.len() - 1 + passes;
-        let stop = StopRule { max_iterations, tolerance: (self.tolerance)(&climb.model) };
+    fn advance(&self, climb: &mut Climb) -> Result<()> {
+        let max_iterations = climb.heights.len() - 1 + HEAT;
+        let stop = StopRule { max_iterations, tolerance: self.tolerance(climb) };
         climb.run(self.starter.data, stop, &Silent).map(drop)
     }
 
+    /// Fitting p parameters to noise gains χ²/2 nats, with p degrees of freedom.
+    fn tolerance(&self, climb: &Climb) -> f64 {
+        NOISE * (climb.model.parameters() as f64 / 2.0).sqrt() / self.rows
+    }
+
+    fn may_beat(&self, a: &Climb, b: &Climb) -> bool {
+        a.height + HOPE * a.remaining > b.height + self.tolerance(a)
+    }
+
     fn ties(&self, a: &Climb, b: &Climb) -> bool {
-        (a.height - b.height).abs() <= (self.tolerance)(&a.model)
+        (a.height - b.height).abs() <= self.tolerance(a)
     }
 
     /// A component that has collapsed on a few rows makes any likelihood, so fewer of those come first.
@@ -102,6 +125,15 @@ impl Search<'_> {
         let thin = |climb: &Climb| climb.model.thin(self.observations).count();
         thin(a) < thin(b) || (thin(a) == thin(b) && a.height > b.height && !self.ties(a, b))
     }
+}
+
+/// Whether each mean of one model clearly belongs to a different component of the other, so that EM is taking both
+/// to one place.
+fn agree(a: &MixtureModel, b: &MixtureModel) -> bool {
+    [(a, b), (b, a)].into_iter().all(|(a, b)| {
+        let claims = a.responsibilities(b.means());
+        claims.is_ok_and(|claims| claims.col_iter().all(|claim| claim.norm_max() > CLEAR))
+    })
 }
 
 pub fn no_start() -> Error {

@@ -1,12 +1,12 @@
 //! One pass of EM in three steps: summarise, merge, solve.
 
 use rankwise_core::{Error, Part, Parts, Persist, Result};
-use rankwise_linalg::MatRef;
 use rankwise_linalg::stored::{read_vector, vector_part};
+use rankwise_linalg::{MatRef, RowRef};
 
-use super::MixtureModel;
 use super::data::Data;
 use super::model::read_floor;
+use super::{Covariance, MixtureModel};
 use crate::gaussian::Sums;
 use crate::tile::Tile;
 
@@ -30,8 +30,8 @@ impl MixtureModel {
             || (self.gaussians.empty_sums(), 0.0, Tile::default()),
             |(sums, log_likelihood, scratch), first, tile| {
                 let weights = &data.weights[first..][..tile.rows.nrows()];
-                let terms = tile.log_densities().iter().zip(weights);
-                *log_likelihood += terms.map(|(density, weight)| density * weight).sum::<f64>();
+                *log_likelihood += RowRef::from_slice(tile.log_densities())
+                    * RowRef::from_slice(weights).transpose();
                 for c in 0..tile.shares.ncols() {
                     let (used, spare) = tile.shares.column_mut(c).split_at_mut(weights.len());
                     used.iter_mut().zip(weights).for_each(|(share, weight)| *share *= weight);
@@ -81,6 +81,25 @@ impl Statistics {
     }
 }
 
+/// The Gaussians of the `k` clusters that `labels` names.
+pub fn partition(
+    data: &Data<'_>,
+    (labels, k): (&[usize], usize),
+    form: Covariance,
+    floor: &[f64],
+) -> Result<MixtureModel> {
+    // Any member is a centre near enough.
+    let mut members = vec![0; k];
+    labels
+        .iter()
+        .enumerate()
+        .filter(|&(row, _)| data.weights[row] > 0.0)
+        .for_each(|(row, &label)| members[label] = row);
+    let centres = members.into_iter().flat_map(|row| data.rows.row(row).iter().copied()).collect();
+    let empty = Sums::new(form, data.rows.ncols(), centres);
+    solve(&data.labelled_sums(empty, |row| labels[row])?, floor)
+}
+
 /// The M step.
 pub fn solve(sums: &Sums, floor: &[f64]) -> Result<MixtureModel> {
     let total: f64 = sums.counts.iter().sum();
@@ -115,7 +134,7 @@ impl Persist for Statistics {
 
     fn from_parts(parts: &Parts) -> Result<Self> {
         parts.expect_kind(Self::KIND)?;
-        let form: super::Covariance = parts.text("covariance")?.parse()?;
+        let form: Covariance = parts.text("covariance")?.parse()?;
         let (counts, d) = (read_vector(parts, "counts", None)?, parts.array::<1>("floor")?.1.len());
         if counts.iter().any(|&count| count < 0.0) {
             return Err(Error::Model("`counts` holds a negative count".into()));

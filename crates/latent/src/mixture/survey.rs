@@ -4,9 +4,8 @@ use rankwise_core::{Error, Result};
 use rankwise_linalg::MatRef;
 
 use super::Covariance;
-use super::data::{Data, RANGE, fault, in_pieces};
+use super::data::{Data, RANGE, fault};
 use crate::gaussian::Sums;
-use crate::tile::Tile;
 
 /// The default floor of a variance, as a part of its column's squared scale.
 pub const FLOOR: f64 = 1e-9;
@@ -29,7 +28,7 @@ impl Survey {
         let heaviest =
             (0..rows.nrows()).max_by(|&a, &b| data.weights[a].total_cmp(&data.weights[b]));
         let centre = Vec::from_iter(rows.row(heaviest.unwrap_or(0)).iter().copied());
-        let sums = labelled_sums(data, Sums::new(Covariance::Diagonal, d, centre), |_| 0)?;
+        let sums = data.labelled_sums(Sums::new(Covariance::Diagonal, d, centre), |_| 0)?;
         let shifts = sums.firsts.iter().map(|first| first / sums.counts[0]);
         let means =
             shifts.clone().zip(&sums.centres).map(|(shift, centre)| centre + shift).collect();
@@ -85,30 +84,4 @@ fn scale(mut values: Vec<f64>, spread: f64) -> f64 {
         count => spread
             .min(*gaps.select_nth_unstable_by((count - 1) / 2, f64::total_cmp).1 * count as f64),
     }
-}
-
-/// Adds each row to the component of `empty` that `label` names.
-pub fn labelled_sums(
-    data: &Data<'_>,
-    empty: Sums,
-    label: impl Fn(usize) -> usize + Sync,
-) -> Result<Sums> {
-    let piece = |first: usize, rows: MatRef<'_, f64>| {
-        let (mut sums, [mut tile, mut weights, mut scratch]) =
-            (empty.clone(), <[Tile; 3]>::default());
-        for range in Tile::ranges(rows.nrows()) {
-            tile.load(rows.get(range.clone(), ..));
-            weights.reshape(range.len(), sums.counts.len());
-            (0..sums.counts.len()).for_each(|c| weights.column_mut(c).fill(0.0));
-            for (place, row) in range.enumerate() {
-                weights.column_mut(label(first + row))[place] = data.weights[first + row];
-            }
-            sums.add(&tile, &weights, &mut scratch);
-        }
-        Ok(sums)
-    };
-    in_pieces(data.rows, empty.seconds.len(), piece, |mut top, bottom| {
-        top.merge(&bottom);
-        top
-    })
 }

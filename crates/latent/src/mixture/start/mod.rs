@@ -13,11 +13,12 @@ use rankwise_core::{Error, Result, stream};
 use rankwise_linalg::{Mat, MatRef};
 
 use super::data::Data;
-use super::statistics::solve;
-use super::survey::{Survey, labelled_sums};
+use super::statistics::{partition, solve};
+use super::survey::Survey;
 use super::{Covariance, MixtureModel};
 use crate::gaussian::Sums;
 use crate::kmeans::kmeans;
+use crate::tile::Tile;
 use coordinates::{Isotropic, Principal};
 pub use given::Given;
 
@@ -75,7 +76,7 @@ impl FromStr for Start {
 /// Makes starts for one problem, and keeps the coordinates that several share.
 pub struct Starter<'a> {
     pub data: &'a Data<'a>,
-    pub form: Covariance,
+    form: Covariance,
     pub floor: &'a [f64],
     k: usize,
     seed: u64,
@@ -120,15 +121,8 @@ impl<'a> Starter<'a> {
         }
     }
 
-    /// The Gaussians of the clusters that `labels` names.
-    pub fn partition(&self, labels: &[usize]) -> Result<MixtureModel> {
-        // Any member is a centre near enough.
-        let mut members = vec![0; self.k];
-        labels.iter().enumerate().for_each(|(row, &label)| members[label] = row);
-        let rows = self.data.rows;
-        let centres = members.into_iter().flat_map(|row| rows.row(row).iter().copied()).collect();
-        let empty = Sums::new(self.form, rows.ncols(), centres);
-        solve(&labelled_sums(self.data, empty, |row| labels[row])?, self.floor)
+    fn partition(&self, labels: &[usize]) -> Result<MixtureModel> {
+        partition(self.data, (labels, self.k), self.form, self.floor)
     }
 
     /// The model with these weights, of any scale, whose covariances are nearest to the matrices with the entries
@@ -181,15 +175,15 @@ impl<'a> Starter<'a> {
     /// The rows less their mean, in these units.
     fn centred(&self, units: &[f64]) -> Mat<f64> {
         let (rows, means) = (self.data.rows, &self.survey.means);
-        let mut centred = Mat::zeros(rows.nrows(), rows.ncols());
-        for range in crate::tile::Tile::ranges(rows.nrows()) {
+        let (mut centred, mut tile) = (Mat::zeros(rows.nrows(), rows.ncols()), Tile::default());
+        for range in Tile::ranges(rows.nrows()) {
+            tile.load(rows.get(range.clone(), ..));
             for (j, (mean, unit)) in means.iter().zip(units).enumerate() {
                 let (slots, scale) =
                     (&mut centred.col_as_slice_mut(j)[range.clone()], unit.recip());
-                let values = rows.get(range.clone(), j).iter();
                 slots
                     .iter_mut()
-                    .zip(values)
+                    .zip(tile.column(j))
                     .for_each(|(slot, value)| *slot = (value - mean) * scale);
             }
         }
