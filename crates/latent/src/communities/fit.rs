@@ -12,6 +12,12 @@ use super::{Communities, CommunityModel, Graph, Start, Structure, multilevel, sp
 const WORK_PER_EDGE: usize = 1000;
 const SMALL_WORK: usize = 1 << 22;
 
+/// They are worth this much work if the multilevel start finds little more than noise.
+const LARGE_WORK: usize = 1 << 31;
+
+/// A random graph of mean degree d has partitions of modularity near 1/√d. Up to this many times that is faint.
+const FAINT: f64 = 1.25;
+
 /// The most communities for the tensor start, and for the general structure.
 const MAX_TENSOR_K: usize = 200;
 const MAX_GENERAL_K: usize = 1000;
@@ -97,7 +103,22 @@ impl Communities<'_> {
                     rayon::join(|| self.spectral(graph), || self.multilevel(graph));
                 Ok(spectral?.into_iter().chain([other?]).collect())
             }
-            None | Some(Start::Multilevel) => Ok(vec![self.multilevel(graph)?]),
+            None => {
+                let mut attempts = vec![self.multilevel(graph)?];
+                let labels =
+                    Vec::from_iter(attempts[0].blocks.labels.iter().map(|&own| Some(own as usize)));
+                let mean_degree = 2.0 * graph.edges() as f64 / graph.linked_nodes() as f64;
+                let is_faint = graph.modularity(&labels) * mean_degree.sqrt() < FAINT;
+                if is_faint && work <= LARGE_WORK {
+                    attempts.extend(self.spectral(graph)?);
+                } else if is_faint {
+                    let doubt = "the communities are hardly clearer than a random graph's; the spectral \
+                                 start is slow at this size, but may do better";
+                    warnings.push(doubt.into());
+                }
+                Ok(attempts)
+            }
+            Some(Start::Multilevel) => Ok(vec![self.multilevel(graph)?]),
         }
     }
 
@@ -113,7 +134,9 @@ impl Communities<'_> {
         let (first, has_rival) = attempt(self.first_structure())?;
         let tries_general = has_rival && self.structure.is_none() && self.k <= MAX_GENERAL_K;
         let second = tries_general.then(|| attempt(Structure::General)).transpose()?;
-        Ok([first].into_iter().chain(second.map(|second| second.0)).collect())
+        let second = second.map(|(second, _)| second);
+        let second = second.filter(|second| second.blocks.counts.rates().has_outward_community());
+        Ok([first].into_iter().chain(second).collect())
     }
 
     fn multilevel(&self, graph: &Graph) -> Result<Attempt> {

@@ -120,6 +120,10 @@ impl Graph {
         self.degrees.iter().any(|side| side[node] > 0.0)
     }
 
+    pub(super) fn linked_nodes(&self) -> usize {
+        (0..self.nodes()).filter(|&node| self.is_linked(node)).count()
+    }
+
     /// Whether edges have directions, and no node both sends and receives.
     pub(super) fn is_bipartite(&self) -> bool {
         matches!(&self.degrees[..], [from, to] if from.iter().zip(to).all(|(a, b)| a.min(*b) == 0.0))
@@ -129,7 +133,7 @@ impl Graph {
     pub(super) fn capacity(&self) -> usize {
         let linked = |side: &Vec<f64>| side.iter().filter(|&&degree| degree > 0.0).count();
         let fewest = self.degrees.iter().map(linked).min().filter(|_| self.is_bipartite());
-        fewest.unwrap_or_else(|| (0..self.nodes()).filter(|&node| self.is_linked(node)).count())
+        fewest.unwrap_or_else(|| self.linked_nodes())
     }
 }
 

@@ -40,7 +40,7 @@ impl Mixture {
         stop: StopRule,
         observer: &dyn Observer,
     ) -> Result<Report> {
-        let linked = (0..graph.nodes()).filter(|&node| graph.is_linked(node)).count();
+        let linked = graph.linked_nodes();
         self.pass(graph, true);
         let mut objective = Vec::new();
         loop {
@@ -213,10 +213,12 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// The amounts less the discount, which the largest is spared so that a node keeps a community.
+    /// The amounts less the discount. The largest loses no more than half, so that a node keeps a community.
     fn discounted(&self) -> impl Iterator<Item = Share> {
         let most = leading(self.amounts.iter().copied()).map_or(0.0, |best| best.1);
-        let discount = move |amount: f64| if amount == most { amount } else { amount - DISCOUNT };
+        let discount = move |amount: f64| {
+            amount - if amount == most { DISCOUNT.min(most / 2.0) } else { DISCOUNT }
+        };
         self.amounts.iter().map(move |&(community, amount)| (community, discount(amount)))
     }
 }

@@ -30,6 +30,12 @@ impl Rates {
         }
     }
 
+    /// Whether some community links to another at a higher rate than to itself.
+    pub fn has_outward_community(&self) -> bool {
+        let all = || 0..self.k() as u32;
+        all().any(|own| all().any(|other| self.get(0, own, other) > self.get(0, own, own)))
+    }
+
     /// The rate of edges on this side of a node in `own`, to nodes in `other`.
     #[inline]
     pub fn get(&self, side: usize, own: u32, other: u32) -> f64 {

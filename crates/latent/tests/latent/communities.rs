@@ -187,3 +187,12 @@ fn unusable_graphs_are_refused() {
         matrices.map(|matrix| Graph::undirected((&matrix).into()).unwrap_err().to_string());
     insta::assert_snapshot!(errors.join("\n"));
 }
+
+#[test]
+fn faint_communities_of_a_sparse_graph_are_found() {
+    let planted = Planted::pure(3000);
+    let graph = undirected(&planted, [0.014, 0.002]);
+    let found = fit(Communities::new(K), &graph);
+    assert_eq!(found.structure(), Structure::Assortative);
+    assert!(planted.error(&found) < 0.2, "{}", planted.error(&found));
+}
