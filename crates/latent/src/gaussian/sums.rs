@@ -216,7 +216,8 @@ fn add_block<S: Simd, const M: usize, const N: usize>(
     out: &mut [f64],
 ) {
     let length = columns.padded() / S::F64_LANES;
-    let (mut firsts, mut seconds): ([&[S::f64s]; M], [&[S::f64s]; N]) = ([&[]; M], [&[]; N]);
+    let mut firsts: [&[S::f64s]; M] = [&[]; M];
+    let mut seconds: [&[S::f64s]; N] = [&[]; N];
     for (i, first) in firsts.iter_mut().enumerate() {
         *first = &columns.vectors::<S>(top + i)[..length];
     }

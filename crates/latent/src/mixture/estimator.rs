@@ -17,7 +17,7 @@ use super::{Covariance, Given, MixtureModel, Score, Start};
 const TOLERANCE: f64 = 1e-11;
 
 /// The rows past which it grows no further, and the most that it comes to.
-const LOOSEST: (usize, f64) = (10_000, 1e-3);
+const LOOSEST: (usize, f64) = (50_000, 1e-3);
 
 /// The fewest rows on which starts are compared.
 const SAMPLE: usize = 4096;
@@ -108,7 +108,7 @@ impl<'a> GaussianMixture<'a> {
     }
 
     /// EM has converged when the mean log density has at most this left to gain, as judged by the last gain and
-    /// the rate of convergence. The default is 1e-11 times the free parameters times the rows (up to 10,000),
+    /// the rate of convergence. The default is 1e-11 times the free parameters times the rows (up to 50,000),
     /// and at most 1e-3.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Some(tolerance), ..self }
