@@ -225,10 +225,12 @@ fn extent(drawn: usize, total: usize) -> String {
     if drawn < total { format!("The first {drawn} of {total} steps.") } else { String::new() }
 }
 
+/// `None` if the start was already within a nat of the end.
 fn progress_chart(report: &Report) -> Option<Plot> {
     let points =
         Vec::from_iter((0u32..).zip(&report.objective).map(|(pass, &score)| [pass.into(), score]));
-    (points.len() > 1).then(|| {
+    let gain = report.objective.last()? - report.objective.first()?;
+    (gain >= 1.0).then(|| {
         Plot::Chart(Chart {
             title: "Baum-Welch".into(),
             caption: String::new(),

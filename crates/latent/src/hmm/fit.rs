@@ -15,6 +15,10 @@ use super::{Covariance, HmmModel, MAX_STATES, Sequences};
 const RACE_STEPS: usize = 30_000;
 const STEPS_A_PARAMETER: usize = 20;
 
+/// In the stopping rule a parameter counts as this many steps. Gains that are small beside the number of parameters
+/// only fit noise.
+const PARAMETER_WEIGHT: usize = 500;
+
 /// The passes of the race's first round. Each round halves the field and doubles them.
 const FIRST_ROUND: usize = 6;
 
@@ -59,8 +63,8 @@ impl<'a> Hmm<'a> {
         Self { rule: StopRule { max_iterations, ..self.rule }, ..self }
     }
 
-    /// It has converged once a move, of up to three passes, gains at most this many nats for each step of the data;
-    /// 10⁻⁶ by default.
+    /// It has converged once a move, of up to three passes, gains at most this many nats for each step of the data,
+    /// and 500 times that for each parameter; 10⁻⁶ by default.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { rule: StopRule { tolerance, ..self.rule }, ..self }
     }
@@ -130,8 +134,10 @@ impl<'a> Hmm<'a> {
             BaumWelch { data: excerpt.as_ref().unwrap_or(data), floor, run_up: RunUp::ROUGH };
         let entered = starts.par_iter().map(|start| Ok((start, Climb::new(start.clone(), step)?)));
         let mut field = entered.collect::<Result<Vec<_>>>()?;
-        let (mut rule, rounds) =
-            (self.rule_for(step.data), field.len().next_power_of_two().ilog2() as usize);
+        let (mut rule, rounds) = (
+            self.rule_for(step.data, &starts[0]),
+            field.len().next_power_of_two().ilog2() as usize,
+        );
         for round in 0..rounds {
             self.observer.step("comparing starts", round, rounds)?;
             rule.max_iterations = FIRST_ROUND << round;
@@ -165,7 +171,7 @@ impl<'a> Hmm<'a> {
             .collect::<Result<Vec<_>>>()?;
         let mut climb =
             climbs.into_iter().min_by(|a, b| standing(a, b, floor)).expect("a race has a winner");
-        let mut report = climb.run(self.rule_for(data), self.observer)?;
+        let mut report = climb.run(self.rule_for(data, &climb.model), self.observer)?;
         let model = climb.model.sorted();
         if report.status == Status::IterationLimit {
             let passes = report.iterations;
@@ -183,8 +189,9 @@ impl<'a> Hmm<'a> {
         Ok(Fit { model, report })
     }
 
-    fn rule_for(&self, data: &Sequences) -> StopRule {
-        StopRule { tolerance: self.rule.tolerance * data.step_count() as f64, ..self.rule }
+    fn rule_for(&self, data: &Sequences, model: &HmmModel) -> StopRule {
+        let size = data.step_count() + PARAMETER_WEIGHT * model.parameter_count();
+        StopRule { tolerance: self.rule.tolerance * size as f64, ..self.rule }
     }
 
     /// The warning that the rank conditions fail, if they do.
@@ -194,6 +201,12 @@ impl<'a> Hmm<'a> {
             _ if rank >= k => return None,
             Steps::Symbols { .. } if symbols < k => {
                 format!("there are more states than symbols ({symbols})")
+            }
+            _ if self.refine && 2 * rank > k => {
+                return Some(format!(
+                    "the moments show only {rank} of the {k} states above sampling noise, so other starts \
+                     were tried too"
+                ));
             }
             _ => format!(
                 "the moments show only {rank} of the {k} states above sampling noise, so the data is too short, \

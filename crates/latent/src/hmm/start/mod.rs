@@ -31,6 +31,9 @@ const STEPS_A_SYMBOL: usize = 64;
 /// The guesses that are tried when the moments show every state, and when they do not.
 const GUESSES: [usize; 2] = [2, 8];
 
+/// The runs of k-means that are tried in that case, for measurements.
+const CLUSTERINGS: u64 = 4;
+
 /// EM on the triples stops at a gain, in nats, far below what is significant.
 const TRIPLE_RULE: StopRule = StopRule { max_iterations: 600, tolerance: 0.01 };
 
@@ -65,7 +68,10 @@ impl Search<'_> {
         let partition = cells.partition(Cells::count_for(k), &mut stream(self.seed, 0))?;
         let (starts, evidence) = self.discrete(&partition)?;
         let labels = partition.symbols().unwrap_or_default();
-        let mut models = vec![cells.clusters(k, &mut stream(self.seed, 1))?];
+        let tries = if evidence.rank == k { 1 } else { CLUSTERINGS };
+        let clusters =
+            (1..=tries).into_par_iter().map(|at| cells.clusters(k, &mut stream(self.seed, at)));
+        let mut models = clusters.collect::<Result<Vec<_>>>()?;
         if !self.polished && evidence.rank == k {
             models = vec![cells.lift(starts[0].clone(), labels, true)?];
         }
@@ -97,19 +103,22 @@ impl Search<'_> {
         let surveys = WIDTHS.into_par_iter().map(survey).collect::<Result<Vec<_>>>()?;
         let rank = surveys.iter().map(|survey| survey.0).max().unwrap_or(1);
 
-        let on_triples = |model: HmmModel| -> Result<HmmModel> {
-            let Some(triples) = triples.as_ref().filter(|_| surveys[0].1.count() > 0.0) else {
-                return Ok(model);
-            };
+        let triples = triples.as_ref().filter(|_| surveys[0].1.count() > 0.0);
+        // The model after EM on the triples, if there are any, with its likelihood there.
+        let on_triples = |model: HmmModel| -> Result<(f64, HmmModel)> {
+            let Some(triples) = triples else { return Ok((0.0, model)) };
             let mut climb = Climb::new(model, triples)?;
-            climb.run(TRIPLE_RULE, &Silent).map(|_| climb.model)
+            climb.run(TRIPLE_RULE, &Silent).map(|_| (climb.log_likelihood, climb.model))
         };
         let estimate = |(shown, windows): &(usize, Windows)| {
             if *shown < 2 || 2 * shown <= rank || k > symbols {
                 return Ok(None);
             }
             let model = windows.estimate(k, &all.frequencies, seed)?;
-            if windows.width == 1 { model.map(on_triples).transpose() } else { Ok(model) }
+            match model {
+                Some(model) if windows.width == 1 => Ok(Some(on_triples(model)?.1)),
+                model => Ok(model),
+            }
         };
         let estimates = surveys.par_iter().map(estimate).collect::<Result<Vec<_>>>()?;
         let mut starts = Vec::from_iter(estimates.into_iter().flatten());
@@ -118,16 +127,19 @@ impl Search<'_> {
             (false, false) => 0,
             (_, none) => GUESSES[usize::from(none || rank < k)],
         };
-        let guessed = (0..guesses).into_par_iter().map(|number| {
-            let model = guess(&all, k, number, &mut stream(seed, 2 + number as u64));
-            // Triples are a cheap way to improve a quick chain, if they show anything.
-            if k == 1 || (number % 4 == 0 && surveys[0].0 > 1) {
-                on_triples(model)
-            } else {
-                Ok(model)
-            }
-        });
-        starts.extend(guessed.collect::<Result<Vec<_>>>()?);
+        let guessed = |number: usize| guess(&all, k, number, &mut stream(seed, number as u64 + 8));
+        // Triples are a cheap way to improve quick chains, if they show anything, and to choose among many.
+        let mut improved = Vec::new();
+        if triples.is_some() && (k == 1 || surveys[0].0 > 1) {
+            let affordable = (all.symbols.len() / (4 * size.pow(3))).clamp(1, 6);
+            let tries = (0..guesses.div_ceil(4) * affordable).into_par_iter();
+            improved =
+                tries.map(|at| on_triples(guessed(2 * (guesses + at)))).collect::<Result<_>>()?;
+            improved.sort_by(|a, b| b.0.total_cmp(&a.0));
+            improved.truncate(guesses.div_ceil(4));
+        }
+        let plain = (improved.len()..guesses).map(guessed);
+        starts.extend(improved.into_iter().map(|(_, model)| model).chain(plain));
         Ok((starts, Evidence { rank, symbols }))
     }
 

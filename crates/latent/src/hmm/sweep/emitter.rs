@@ -87,9 +87,10 @@ impl<'a> Emitter<'a> {
         match *self {
             Self::Discrete { symbols, ref table } => {
                 for (step, evidence) in evidence.chunks_exact_mut(k).enumerate() {
-                    let rows = span
-                        .places(step, symbols.len())
-                        .map(|at| &table[symbols[at] as usize * k..][..k]);
+                    let mut rows = [&table[..k]; LANES];
+                    for (row, at) in rows.iter_mut().zip(span.places(step, symbols.len())) {
+                        *row = &table[symbols[at] as usize * k..][..k];
+                    }
                     for (state, pack) in evidence.iter_mut().enumerate() {
                         *pack = Pack(std::array::from_fn(|lane| rows[lane][state]));
                     }
