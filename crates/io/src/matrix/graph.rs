@@ -44,6 +44,13 @@ const END_NAMES: [&str; 26] = [
     "character",
 ];
 
+/// Words that mark a column as the time of an edge, which is not its weight.
+const TIME_NAMES: [&str; 8] =
+    ["timestamp", "time", "unixtime", "unixts", "ts", "date", "datetime", "year"];
+
+/// The years 1990 to 2040, in seconds since 1970.
+const UNIX_TIMES: std::ops::Range<f64> = 6.3e8..2.2e9;
+
 /// How to read a graph.
 #[derive(Clone, Debug, Default)]
 pub struct GraphOptions {
@@ -158,6 +165,12 @@ fn read_edges(grid: &Grid, options: &GraphOptions, notes: &mut Vec<String>) -> O
     } else if let Some(edge) = weights.iter().position(|w| !(*w >= 0.0 && w.is_finite())) {
         let fault = if weights[edge] < 0.0 { "negative" } else { "missing or infinite" };
         refuse!(lines.line(edge) => "the edge's weight is {fault}; correct it, or give --unweighted");
+    } else if grid.header.is_none()
+        && weights.iter().all(|w| UNIX_TIMES.contains(w) && w.fract() == 0.0)
+    {
+        refuse!(
+            "the third column may hold times or weights; give --unweighted, or the header source,target,weight"
+        );
     }
 
     let [(rows, row_places), second] = ids.map(Ids::into_sorted);
@@ -212,7 +225,10 @@ fn find_fields(grid: &Grid, options: &GraphOptions, notes: &mut Vec<String>) -> 
     let mut ids = headers.find_map(|(from, to)| Some([named(from)?, named(to)?])).unwrap_or(usual);
     let numeric =
         third.filter(|&column| ids == usual && grid.tally(column).0 >= grid.tally(column).1);
-    let value = named("weight").filter(|column| !ids.contains(column)).or(numeric);
+    let is_time = |column: usize| TIME_NAMES.contains(&&*letters(grid.name(column)));
+    let value = named("weight")
+        .filter(|column| !ids.contains(column))
+        .or(numeric.filter(|&column| !is_time(column)));
     if options.matrix.transpose {
         ids.reverse();
     }
@@ -220,6 +236,11 @@ fn find_fields(grid: &Grid, options: &GraphOptions, notes: &mut Vec<String>) -> 
         return Ok(Fields { ids, value: None });
     } else if value == third {
         notes.append(&mut own);
+    } else if let (None, Some(third)) = (value, third.filter(|&third| is_time(third))) {
+        notes.push(format!(
+            "gave every edge the weight 1, as {} is a time",
+            quoted(grid.name(third))
+        ));
     } else if let (None, Some(third)) = (value, third) {
         let cell = quoted(grid.column(third).next().unwrap_or_default());
         notes.push(format!("gave every edge the weight 1, as {cell} is no weight"));
@@ -228,15 +249,24 @@ fn find_fields(grid: &Grid, options: &GraphOptions, notes: &mut Vec<String>) -> 
 }
 
 pub(super) fn is_header(first: &FirstRow, _: &mut Vec<String>) -> Outcome<bool> {
-    let names_an_end = |cell: &str| {
-        let letters = tidy(cell).to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-        !letters.is_empty() && END_NAMES.contains(&letters.strip_suffix("id").unwrap_or(&letters))
-    };
     let ends = || first.row.filled().take(2).map(|(_, cell)| cell);
+    // Any word numbered 1 and 2 names the ends, as in `person1,person2`.
+    let numbered =
+        ends().zip(['1', '2']).filter_map(|(cell, digit)| cell.trim().strip_suffix(digit));
+    let numbered = Vec::from_iter(numbered.map(letters));
+    let names_an_end = |cell: &str| {
+        let letters = letters(cell);
+        let is_usual = END_NAMES.contains(&letters.strip_suffix("id").unwrap_or(&letters));
+        !letters.is_empty() && (is_usual || numbered == [&*letters; 2])
+    };
     // Below `user1,item7`, the nodes have such names too.
     let is_alone = |cell| {
         let mut below = first.below.iter().flat_map(|row| row.filled().take(2));
         names_an_end(cell) && !below.any(|(_, other)| names_an_end(other))
     };
     Ok(shows_header(first)? || first.wordy || ends().all(is_alone))
+}
+
+fn letters(cell: &str) -> String {
+    tidy(cell).to_lowercase().replace(|c: char| !c.is_alphabetic(), "")
 }

@@ -47,10 +47,13 @@ impl Alignment {
             }
         }
         let sites = common_length(&names, sequences)?;
+        let has_match_dots = has_match_dots(sequences);
         let mut columns = vec![0; sites * names.len()];
         for (site, column) in columns.chunks_mut(names.len()).enumerate() {
             for (code, sequence) in column.iter_mut().zip(sequences) {
-                *code = codes[usize::from(sequence[site])].unwrap_or_default();
+                let source =
+                    if has_match_dots && sequence[site] == b'.' { sequences[0] } else { sequence };
+                *code = codes[usize::from(source[site])].unwrap_or_default();
             }
         }
         Ok(Self::from_columns(names, alphabet, &columns))
@@ -176,6 +179,16 @@ impl Alignment {
         let columns = Vec::from_iter(self.draw(sites, random).flat_map(column));
         Self::from_columns(self.names.clone(), self.alphabet, &columns)
     }
+}
+
+/// Whether a dot means "as in the first sequence", as MEGA and BioEdit write it, and not a gap. No other sequence
+/// then spells a letter that the first has at that site.
+fn has_match_dots(sequences: &[&[u8]]) -> bool {
+    let repeats = |(own, first): (&u8, &u8)| {
+        own.is_ascii_alphabetic() && own.eq_ignore_ascii_case(first) && !b"NnXx".contains(own)
+    };
+    let spells_a_match = |sequence: &&[u8]| sequence.iter().zip(sequences[0]).any(repeats);
+    !sequences[0].contains(&b'.') && !sequences[1..].iter().any(spells_a_match)
 }
 
 fn check_names(names: &[String], sequences: usize) -> Result<()> {

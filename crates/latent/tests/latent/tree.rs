@@ -37,3 +37,10 @@ fn planted(tree: &Tree, mut weights: impl FnMut(usize) -> [f64; 4]) -> MarkovTre
 fn align(sequences: &[&str]) -> rankwise_core::Result<Alignment> {
     Alignment::new(('a'..).take(sequences.len()).map(String::from).collect(), sequences, None)
 }
+
+#[test]
+fn dots_are_matches_only_where_no_match_is_spelt() {
+    let read = |sequences| Vec::from_iter(align(sequences).unwrap().sequences());
+    assert_eq!(read(&["ACGT-A", "..A.-.", "T...C."]), ["ACGT-A", "ACAT-A", "TCGTCA"]);
+    assert_eq!(read(&["ACGT-A", "AC..-A", "TCGTC."]), ["ACGT-A", "AC---A", "TCGTC-"]);
+}

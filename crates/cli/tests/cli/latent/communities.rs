@@ -33,12 +33,23 @@ fn lists_as_people_save_them_give_one_result() {
         shares("from;to;strength\r\n", |[a, b]| format!("{a};{b};0,5\r\n")),
         shares("Source,Target,Type,Weight\n", |[a, b]| format!("{a},{b},Undirected,3\n")),
         shares("", |[a, b]| format!("{a} {b} {{}}\n")),
+        shares("source,target,Time stamp\n", |[a, b]| format!("{a},{b},{}\n", (a * b).pow(3))),
     ] {
         assert_eq!(found, clean);
     }
     let named = shares("source,target\n", |[a, b]| format!("stop {a:03},stop {b:03}\n"));
     assert_eq!(named, shares("", |[a, b]| format!("stop {a:03}\tstop {b:03}\n")));
+    assert_eq!(named, shares("Halt 1,Halt 2\n", |[a, b]| format!("stop {a:03},stop {b:03}\n")));
     assert_eq!(named.lines().count(), 7);
+}
+
+#[test]
+fn unix_times_are_not_taken_for_weights() {
+    let folder = Folder::new();
+    let line = |[a, b]: [usize; 2]| format!("{a} {b} {}\n", 1_600_000_000 + a * b);
+    folder.write("graph.txt", String::from_iter(TRIANGLES.map(line)));
+    assert!(folder.failures(&["communities graph.txt -k 2"]).contains("times or weights"));
+    assert_eq!(folder.json("communities graph.txt -k 2 --unweighted")["edges"], 7);
 }
 
 #[test]
