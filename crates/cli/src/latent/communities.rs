@@ -1,21 +1,23 @@
 //! `rankwise communities`.
 
-use std::collections::HashMap;
+mod file;
+mod stored;
+
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{Args, ValueEnum};
-use rankwise_core::{CsrView, Fit, Part, Parts, Persist, Summary};
-use rankwise_io::{
-    GraphFile, GraphOptions, RowNames, Rows, check_rows, read_graph, read_groups, read_labels,
-};
-use rankwise_latent::communities::{self, CommunityModel, Description, Graph};
+use file::{Kinds, graph, read};
+use rankwise_core::Fit;
+use rankwise_io::{check_rows, read_groups, read_labels};
+use rankwise_latent::communities::{self, CommunityModel, Description};
+use stored::Stored;
+pub use stored::load;
 
-use crate::factor::{Picture, Request, Saved};
-use crate::input::{Input, Source, formats};
-use crate::matrix::{Gaps, TableOptions, as_matrix};
+use crate::input::{Source, formats};
+use crate::matrix::TableOptions;
 use crate::options::{Effort, count, fraction, given, nonnegative};
-use crate::outputs::{Clock, Destinations, Outputs, numbered, writes};
+use crate::outputs::{Clock, Destinations, writes};
 use crate::progress::Spinner;
 
 #[derive(Args)]
@@ -48,7 +50,7 @@ pub struct Communities {
     #[arg(long)]
     unweighted: bool,
 
-    /// Where the fit starts [default: the likelier of spectral, if it is affordable, and multilevel]
+    /// Where the fit starts [default: multilevel or, if that is unclear, the likelier of it and spectral]
     #[arg(long, value_enum)]
     start: Option<Start>,
 
@@ -170,145 +172,5 @@ impl Communities {
         let all = given(all, self.alpha0, Parameters::concentration);
         let all = given(all, self.effort.max_iterations, Parameters::max_iterations);
         given(all, self.effort.tolerance, Parameters::tolerance)
-    }
-}
-
-fn read(
-    input: Input<'_>,
-    table: &TableOptions,
-    bipartite: bool,
-    unweighted: bool,
-) -> anyhow::Result<GraphFile> {
-    let matrix = table.options(input, Gaps::default());
-    ensure!(
-        matrix.vocabulary.is_none() && matrix.row_names.is_none(),
-        "--vocab, --row-names and --no-row-names do not apply to a graph"
-    );
-    Ok(read_graph(input.path, &GraphOptions { matrix, bipartite, unweighted })?)
-}
-
-fn graph(file: &GraphFile, directed: bool) -> rankwise_core::Result<Graph> {
-    let matrix = as_matrix(&file.values);
-    match file.columns {
-        Some(_) => Graph::bipartite(matrix),
-        None if directed => Graph::directed(matrix),
-        None => Graph::undirected(matrix),
-    }
-}
-
-/// How a file's names tell its nodes apart.
-#[derive(Clone, Copy, PartialEq)]
-enum Kinds {
-    One,
-    /// Rows and columns are different nodes, with different names.
-    Two,
-    /// They share names, as user 1 and business 1 do, and so get a prefix.
-    Prefixed,
-}
-
-impl Kinds {
-    const ALL: [(Self, &str); 3] =
-        [(Self::One, "one"), (Self::Two, "two"), (Self::Prefixed, "prefixed")];
-
-    fn of(file: &GraphFile) -> Self {
-        let Some(columns) = &file.columns else { return Self::One };
-        let rows = places(&file.rows);
-        if columns.iter().any(|name| rows.contains_key(name.as_str())) {
-            Self::Prefixed
-        } else {
-            Self::Two
-        }
-    }
-
-    fn names(self, file: &GraphFile) -> Vec<String> {
-        let [row, column] = if self == Self::Prefixed { ["row:", "column:"] } else { [""; 2] };
-        let columns = file.columns.iter().flatten().map(|name| format!("{column}{name}"));
-        file.rows.iter().map(|name| format!("{row}{name}")).chain(columns).collect()
-    }
-}
-
-fn places(names: &[String]) -> HashMap<&str, usize> {
-    names.iter().map(String::as_str).zip(0..).collect()
-}
-
-/// A model with the names of its nodes.
-struct Stored {
-    model: CommunityModel,
-    names: Vec<String>,
-    kinds: Kinds,
-}
-
-/// `None` if the parts are of another family's model.
-pub fn load(parts: &Parts) -> anyhow::Result<Option<Box<dyn Saved>>> {
-    if parts.kind() != CommunityModel::KIND {
-        return Ok(None);
-    }
-    let (model, kinds) = (CommunityModel::from_parts(parts)?, parts.text("node_kinds")?);
-    let kinds =
-        Kinds::ALL.into_iter().find(|own| own.1 == kinds).context("`node_kinds` is unknown")?.0;
-    Ok(Some(Box::new(Stored { model, names: parts.strings("nodes")?.to_vec(), kinds })))
-}
-
-impl Stored {
-    fn write(
-        &self,
-        summary: Summary,
-        memberships: CsrView<'_>,
-        names: &[String],
-        outputs: &Outputs<'_>,
-        clock: Clock,
-    ) -> anyhow::Result<()> {
-        let parts = || {
-            let mut parts = self.model.to_parts();
-            parts.insert("nodes", Part::Strings(self.names.clone()));
-            let kinds = Kinds::ALL.into_iter().filter(|own| own.0 == self.kinds);
-            parts.insert("node_kinds", Part::Text(kinds.map(|own| own.1).collect()));
-            parts
-        };
-        let rows = Rows {
-            count: names.len(),
-            columns: &numbered("c", self.model.k()),
-            fill: &|node, shares| CommunityModel::fill(memberships, node, shares),
-            names: &[RowNames { header: "node", names }],
-        };
-        outputs.write(summary, parts, Some(rows), clock)
-    }
-}
-
-impl Saved for Stored {
-    fn summary(&self, plots: bool, picture: &Picture) -> anyhow::Result<Summary> {
-        ensure!(*picture == Picture::default(), "--image is for models of matrices");
-        let names = Some(self.names.as_slice());
-        Ok(self.model.summary(&Description { names, plots, ..Description::default() })?)
-    }
-
-    fn apply(&self, request: &Request<'_>, mut clock: Clock) -> anyhow::Result<()> {
-        let Request { input, table, picture, outputs, .. } = *request;
-        let own = self.summary(outputs.presentation.report.is_some(), picture)?;
-        let file = read(input, table, self.kinds != Kinds::One, false)?;
-        clock.lap("read");
-        let (names, places) = (self.kinds.names(&file), places(&self.names));
-        let known = Vec::from_iter(names.iter().map(|name| places.get(name.as_str()).copied()));
-        ensure!(
-            known.iter().any(Option::is_some),
-            "{}: it has none of the model's nodes",
-            input.name()
-        );
-        let placed = graph(&file, self.model.is_directed())
-            .and_then(|graph| self.model.extend(&graph, &known));
-        let placed = placed.with_context(|| input.name())?;
-        clock.lap("fit");
-
-        let new = known.iter().filter(|place| place.is_none()).count();
-        let mut summary = outputs.applied(own, ["nodes", "Nodes"], names.len());
-        summary.figure("new_nodes", "New to the model", new);
-        summary.warnings.splice(0..0, file.notes);
-        let lost = placed.view().rows().filter(|row| row.0.is_empty()).count();
-        if lost > 0 {
-            summary
-                .warnings
-                .push(format!("nodes without an edge to the model's have equal shares: {lost}"));
-        }
-        self.write(summary, placed.view(), &names, outputs, clock)
     }
 }

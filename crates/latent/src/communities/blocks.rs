@@ -12,6 +12,9 @@ const MAX_SWEEPS: usize = 30;
 /// Sweeps end once no more than one node in so many moves.
 const SETTLED: usize = 1000;
 
+/// A lead in log-likelihood below this may be overturned by new rates alone.
+const CLOSE: f64 = 2.0;
+
 pub struct Blocks {
     pub labels: Vec<u32>,
     pub counts: Counts,
@@ -21,7 +24,14 @@ impl Blocks {
     pub fn new(graph: &Graph, labels: Vec<u32>, k: usize, structure: Structure) -> Self {
         let (mut counts, mut ends) = (Counts::new(k, graph.sides.len(), structure), Tally::new(k));
         for (node, &own) in labels.iter().enumerate() {
-            tally_ends(graph, 0, node, &labels, &mut ends);
+            if structure == Structure::General {
+                tally_ends(graph, 0, node, &labels, &mut ends);
+            } else {
+                let inside =
+                    |(other, weight): (usize, f64)| weight * f64::from(labels[other] == own);
+                let edges = neighbours(graph.sides[0].view(), node);
+                ends.set([(own, edges.map(inside).sum())].into_iter());
+            }
             counts.link(own, &ends, |_| 1.0);
             for (volumes, degrees) in counts.volumes.iter_mut().zip(&graph.degrees) {
                 volumes[own as usize] += degrees[node];
@@ -32,10 +42,11 @@ impl Blocks {
 
     /// Takes turns at estimating the rates and at moving each node to its likeliest community.
     pub fn polish(&mut self, graph: &Graph, observer: &dyn Observer) -> Result<Status> {
+        let mut is_due = vec![true; graph.nodes()];
         for sweep in 0..MAX_SWEEPS {
             observer.step("moving nodes", sweep, MAX_SWEEPS)?;
             let rates = self.counts.rates();
-            let moved = self.sweep(graph, &rates);
+            let moved = self.sweep(graph, &rates, &mut is_due);
             if moved > 0 {
                 *self = Self::new(
                     graph,
@@ -51,8 +62,9 @@ impl Blocks {
         Ok(Status::IterationLimit)
     }
 
-    /// Returns how many nodes moved. The last of a community stays.
-    fn sweep(&mut self, graph: &Graph, rates: &Rates) -> usize {
+    /// Visits the nodes that are due, and returns how many moved. The last of a community stays. A node is due again
+    /// if a neighbour moves or if its choice was close.
+    fn sweep(&mut self, graph: &Graph, rates: &Rates, is_due: &mut [bool]) -> usize {
         let (k, sides, logs) = (rates.k(), graph.sides.len(), rates.ln());
         let linked = || (0..graph.nodes()).filter(|&node| graph.is_linked(node));
         let mut sizes = vec![0usize; k];
@@ -61,6 +73,9 @@ impl Blocks {
         let mut ends = Vec::from_iter((0..sides).map(|_| Tally::new(k)));
         let (total, mut moved) = (graph.degrees[0].iter().sum::<f64>(), 0);
         for node in linked() {
+            if !is_due[node] {
+                continue;
+            }
             let own = self.labels[node];
             for (side, ends) in ends.iter_mut().enumerate() {
                 tally_ends(graph, side, node, &self.labels, ends);
@@ -75,11 +90,14 @@ impl Blocks {
                 };
                 (0..sides).map(of_side).sum()
             };
-            let mut best = (own, score(own));
+            let (mut best, mut second) = ((own, score(own)), f64::NEG_INFINITY);
             let consider = |to: u32| {
-                let score = score(to);
-                if score > best.1 {
-                    best = (to, score);
+                if to != own {
+                    let score = score(to);
+                    second = second.max(score.min(best.1));
+                    if score > best.1 {
+                        best = (to, score);
+                    }
                 }
             };
             match rates.structure() {
@@ -89,6 +107,7 @@ impl Blocks {
                 }
             }
             let to = best.0;
+            is_due[node] = best.1 - second < CLOSE;
             if to == own || sizes[own as usize] == 1 {
                 continue;
             }
@@ -102,6 +121,9 @@ impl Blocks {
             sizes[to as usize] += 1;
             self.labels[node] = to;
             moved += 1;
+            for &other in graph.symmetric().row(node).0 {
+                is_due[other as usize] |= self.labels[other as usize] != to;
+            }
         }
         moved
     }
@@ -110,8 +132,7 @@ impl Blocks {
 /// Sets `ends` to the weight of a node's edges into each community.
 #[inline]
 fn tally_ends(graph: &Graph, side: usize, node: usize, labels: &[u32], ends: &mut Tally) {
-    ends.clear();
-    for (other, weight) in neighbours(graph.sides[side].view(), node) {
-        ends.add(labels[other], weight);
-    }
+    ends.set(
+        neighbours(graph.sides[side].view(), node).map(|(other, weight)| (labels[other], weight)),
+    );
 }

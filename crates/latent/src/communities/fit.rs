@@ -4,6 +4,7 @@ use rankwise_core::{Error, Fit, Report, Result, Status};
 
 use super::blocks::Blocks;
 use super::mixing::Mixture;
+use super::rival::has_rival;
 use super::shares::{Shares, leading};
 use super::{Communities, CommunityModel, Graph, Start, Structure, multilevel, spectral, stars};
 
@@ -18,6 +19,9 @@ const LARGE_WORK: usize = 1 << 31;
 /// A random graph of mean degree d has partitions of modularity near 1/√d. Up to this many times that is faint.
 const FAINT: f64 = 1.25;
 
+/// From this many times that, communities are so clear that eigenvectors have nothing to add.
+const CLEAR: f64 = 1.5;
+
 /// The most communities for the tensor start, and for the general structure.
 const MAX_TENSOR_K: usize = 200;
 const MAX_GENERAL_K: usize = 1000;
@@ -29,6 +33,15 @@ struct Attempt {
     shares: Option<Shares>,
     blocks: Blocks,
     status: Status,
+}
+
+impl Attempt {
+    /// Its modularity, over that which a random graph's partitions reach.
+    fn clarity(&self, graph: &Graph) -> f64 {
+        let labels = Vec::from_iter(self.blocks.labels.iter().map(|&own| Some(own as usize)));
+        let mean_degree = 2.0 * graph.edges() as f64 / graph.linked_nodes() as f64;
+        graph.modularity(&labels) * mean_degree.sqrt()
+    }
 }
 
 impl Communities<'_> {
@@ -94,23 +107,35 @@ impl Communities<'_> {
         let work = graph.nodes().saturating_mul(self.k).saturating_mul(self.k);
         let is_affordable = work <= SMALL_WORK.max(WORK_PER_EDGE * graph.edges());
         let needs_spectrum = self.structure == Some(Structure::General);
+        let suspects_general = || -> Result<bool> {
+            let may_be = self.structure.is_none() && (2..=MAX_GENERAL_K).contains(&self.k);
+            Ok(may_be && has_rival(graph, self.seed)?)
+        };
+        let spectral = || self.spectral(graph, suspects_general()?);
         match self.start {
             Some(Start::Tensor) => Ok(vec![self.stars(graph, warnings)?]),
-            Some(Start::Spectral) => self.spectral(graph),
-            None if needs_spectrum || (is_affordable && !self.refine) => self.spectral(graph),
-            None if is_affordable => {
-                let (spectral, other) =
-                    rayon::join(|| self.spectral(graph), || self.multilevel(graph));
+            Some(Start::Multilevel) => Ok(vec![self.multilevel(graph)?]),
+            Some(Start::Spectral) => spectral(),
+            None if needs_spectrum || (is_affordable && !self.refine) => spectral(),
+            // So few eigenvectors cost no more than the multilevel start.
+            None if work <= graph.edges() => {
+                let (spectral, other) = rayon::join(spectral, || self.multilevel(graph));
                 Ok(spectral?.into_iter().chain([other?]).collect())
+            }
+            None if is_affordable => {
+                let (first, tries_general) =
+                    rayon::join(|| self.multilevel(graph), suspects_general);
+                let (first, tries_general) = (first?, tries_general?);
+                let is_settled = !tries_general && first.clarity(graph) >= CLEAR;
+                let others =
+                    if is_settled { Vec::new() } else { self.spectral(graph, tries_general)? };
+                Ok(others.into_iter().chain([first]).collect())
             }
             None => {
                 let mut attempts = vec![self.multilevel(graph)?];
-                let labels =
-                    Vec::from_iter(attempts[0].blocks.labels.iter().map(|&own| Some(own as usize)));
-                let mean_degree = 2.0 * graph.edges() as f64 / graph.linked_nodes() as f64;
-                let is_faint = graph.modularity(&labels) * mean_degree.sqrt() < FAINT;
+                let is_faint = attempts[0].clarity(graph) < FAINT;
                 if is_faint && work <= LARGE_WORK {
-                    attempts.extend(self.spectral(graph)?);
+                    attempts.extend(spectral()?);
                 } else if is_faint {
                     let doubt = "the communities are hardly clearer than a random graph's; the spectral \
                                  start is slow at this size, but may do better";
@@ -118,23 +143,16 @@ impl Communities<'_> {
                 }
                 Ok(attempts)
             }
-            Some(Start::Multilevel) => Ok(vec![self.multilevel(graph)?]),
         }
     }
 
-    fn spectral(&self, graph: &Graph) -> Result<Vec<Attempt>> {
-        let attempt = |structure| -> Result<_> {
-            let (shares, has_rival) =
-                spectral::start(graph, self.k, structure, self.seed, self.observer)?;
-            Ok((
-                self.attempt(graph, Start::Spectral, shares.labels(), Some(shares), structure)?,
-                has_rival,
-            ))
+    fn spectral(&self, graph: &Graph, tries_general: bool) -> Result<Vec<Attempt>> {
+        let attempt = |structure| {
+            let shares = spectral::start(graph, self.k, structure, self.seed, self.observer)?;
+            self.attempt(graph, Start::Spectral, shares.labels(), Some(shares), structure)
         };
-        let (first, has_rival) = attempt(self.first_structure())?;
-        let tries_general = has_rival && self.structure.is_none() && self.k <= MAX_GENERAL_K;
+        let first = attempt(self.first_structure())?;
         let second = tries_general.then(|| attempt(Structure::General)).transpose()?;
-        let second = second.map(|(second, _)| second);
         let second = second.filter(|second| second.blocks.counts.rates().has_outward_community());
         Ok([first].into_iter().chain(second).collect())
     }

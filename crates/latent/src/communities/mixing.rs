@@ -6,11 +6,12 @@ use std::ops::Range;
 use rankwise_core::{Observer, Report, Result, StopRule};
 use rayon::prelude::*;
 
-use super::Graph;
+use super::columns::Columns;
 use super::graph::neighbours;
 use super::rates::{Counts, Rates};
 use super::shares::{Share, Shares, leading};
 use super::tally::Tally;
+use super::{Graph, Structure};
 
 /// Under a sparse Dirichlet prior, variational Bayes weighs n edges by exp ψ(n), which is about n − ½. So shares
 /// that explain less than half an edge vanish, and memberships stay sparse.
@@ -80,13 +81,28 @@ impl Mixture {
     /// Gives every node new shares, from the old ones of its neighbours. Returns the counts, and the total share
     /// that moved.
     fn pass(&mut self, graph: &Graph, is_first: bool) -> (Counts, f64) {
+        let suits = !is_first && self.rates.structure() == Structure::Assortative;
+        let columns = || Columns::new(&self.shares, graph.nodes(), self.rates.k(), graph.edges());
+        let columns = suits.then(columns).flatten();
         let work = |nodes: Range<usize>| {
             let (mut worker, mut shares, mut movement) = (Worker::new(self), Shares::new(), 0.0);
+            let mut scratch = Vec::new();
             for (row, node) in nodes.enumerate() {
                 let edges = |side: usize| neighbours(graph.sides[side].view(), node);
                 let own = self.shares.of(node);
                 if is_first {
                     worker.suggest(own, edges)
+                } else if let Some(columns) = &columns {
+                    worker.step(own, |side, rates, ends| {
+                        columns.tally(
+                            own,
+                            rates,
+                            graph.sides[side].view().row(node),
+                            &mut scratch,
+                            ends,
+                        );
+                        graph.degrees[side][node]
+                    })
                 } else {
                     worker.update(own, edges)
                 }
@@ -181,12 +197,9 @@ impl<'a> Worker<'a> {
     where
         Edges: Iterator<Item = (usize, f64)>,
     {
-        let Self { model: Mixture { shares, rates, .. }, ends, reach, amounts, .. } = self;
-        amounts.clear();
-        amounts.extend(own.iter().map(|&(community, _)| (community, 0.0)));
-        let mut degrees = [0.0; 2];
-        for (side, degree) in degrees.iter_mut().enumerate().take(self.exposures.len()) {
-            let floor = rates.spread(side, own, reach);
+        let shares = &self.model.shares;
+        self.step(own, |side, (floor, reach), ends| {
+            let mut degree = 0.0;
             ends.clear();
             for (other, weight) in edges(side) {
                 let theirs = shares.of(other);
@@ -194,8 +207,26 @@ impl<'a> Worker<'a> {
                     theirs.iter().fold(floor, |sum, &(to, share)| sum + share * reach[to as usize]);
                 let surprise = weight / rate;
                 theirs.iter().for_each(|&(to, share)| ends.add(to, surprise * share));
-                *degree += weight;
+                degree += weight;
             }
+            degree
+        })
+    }
+
+    /// The same, where `tally` takes a side and the node's rates, sums its neighbours' shares, each times its edge's
+    /// weight over its rate, and returns its degree.
+    fn step(
+        &mut self,
+        own: &[Share],
+        mut tally: impl FnMut(usize, (f64, &[f64]), &mut Tally) -> f64,
+    ) {
+        let Self { model: Mixture { rates, .. }, ends, reach, amounts, .. } = self;
+        amounts.clear();
+        amounts.extend(own.iter().map(|&(community, _)| (community, 0.0)));
+        let mut degrees = [0.0; 2];
+        for (side, degree) in degrees.iter_mut().enumerate().take(self.exposures.len()) {
+            let floor = rates.spread(side, own, reach);
+            *degree = tally(side, (floor, reach), ends);
             for (&(community, share), amount) in own.iter().zip(amounts.iter_mut()) {
                 let explained = share * rates.dot(side, community, ends);
                 amount.1 += explained;

@@ -18,6 +18,7 @@
 //! ```
 
 mod blocks;
+mod columns;
 mod describe;
 mod fit;
 mod graph;
@@ -26,6 +27,7 @@ mod mixing;
 mod model;
 mod multilevel;
 mod rates;
+mod rival;
 mod scores;
 mod shares;
 mod spectral;
@@ -117,8 +119,8 @@ impl<'a> Communities<'a> {
         Self { seed, ..self }
     }
 
-    /// Takes this start alone. By default the multilevel one is polished beside the spectral one, if that is
-    /// affordable, and the likelier is kept.
+    /// Takes this start alone. By default the multilevel one runs and, unless it finds clear communities, the
+    /// spectral one too if that is affordable. The likelier is kept.
     pub fn start(self, start: Start) -> Self {
         Self { start: Some(start), ..self }
     }

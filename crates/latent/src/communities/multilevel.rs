@@ -49,9 +49,8 @@ fn gather(edges: CsrView<'_>, resolution: f64, random: &mut Stream) -> (Vec<u32>
     let mut ends = Tally::new(nodes);
     while let Some(node) = queue.pop_front() {
         let (own, degree) = (clusters[node], degrees[node]);
-        ends.clear();
         let others = neighbours(edges, node).filter(|edge| edge.0 != node);
-        others.clone().for_each(|(other, weight)| ends.add(clusters[other], weight));
+        ends.set(others.clone().map(|(other, weight)| (clusters[other], weight)));
         volumes[own as usize] -= degree;
         let gain = |(to, weight): (u32, f64)| weight - price * degree * volumes[to as usize];
         // The margin keeps rounding from moving a node back and forth.

@@ -13,31 +13,24 @@ use super::{Graph, Structure};
 /// The noise of the edges moves the eigenvectors far more than a residual of this size.
 const TOLERANCE: f64 = 0.02;
 
-/// A negative eigenvalue of this size, beside the second positive one, hints at communities that link to each other.
-const RIVAL: f64 = 0.75;
-
-/// The nodes' shares, and whether the spectrum hints that the general structure would fit better.
+/// The nodes' shares.
 pub fn start(
     graph: &Graph,
     k: usize,
     structure: Structure,
     seed: u64,
     observer: &dyn Observer,
-) -> Result<(Shares, bool)> {
+) -> Result<Shares> {
     let degrees = row_sums(graph.symmetric());
     let scales = regularizers(&degrees);
-    let (points, has_rival) = if structure == Structure::General {
-        (singular_points(graph, k, seed, observer)?, false)
+    let points = if structure == Structure::General {
+        singular_points(graph, k, seed, observer)?
     } else {
         let matrix = scaled(graph.symmetric(), &scales, &scales)?;
-        let operator = SparseOperator::new(&matrix);
-        let solver = |count| Lanczos::new(count).seed(seed).tolerance(TOLERANCE).observer(observer);
-        let Eigen { values, mut vectors } = solver(k).solve(&operator)?.model;
-        let has_rival = k > 1
-            && !graph.is_bipartite()
-            && -solver(1).smallest().solve(&operator)?.model.values[0] > RIVAL * values[1];
+        let solver = Lanczos::new(k).seed(seed).tolerance(TOLERANCE).observer(observer);
+        let Eigen { values, mut vectors } = solver.solve(&SparseOperator::new(&matrix))?.model;
         scale_columns(&mut vectors, values.iter().copied());
-        (vectors, has_rival)
+        vectors
     };
     // A node's point mixes those of the pure nodes, each in proportion to its length as the scaling leaves it.
     let pure = successive_projection(points.as_ref(), k);
@@ -46,7 +39,7 @@ pub fn start(
         points[(node, axis)] / (degrees[node] * scales[node])
     });
     let mixes = product(points.as_ref(), pseudo_inverse(corners.as_ref())?.as_ref());
-    Ok((positive_shares(graph, mixes.as_ref()), has_rival))
+    Ok(positive_shares(graph, mixes.as_ref()))
 }
 
 /// Shares in proportion to each row's positive entries. A node that has edges always gets a community.

@@ -24,6 +24,23 @@ impl Tally {
         self.total += amount;
     }
 
+    /// Starts afresh with these amounts. It is `add` with the running figures kept in registers.
+    #[inline]
+    pub fn set(&mut self, amounts: impl Iterator<Item = (u32, f64)>) {
+        self.clear();
+        let (sums, touched) = (&mut self.sums[..], &mut self.touched[..]);
+        (self.count, self.total) = amounts.fold((0, 0.0), |(count, total), (place, amount)| {
+            let before = sums[place as usize];
+            (sums[place as usize], touched[count]) = (before + amount, place);
+            (count + usize::from((before.to_bits() == 0) & (amount > 0.0)), total + amount)
+        });
+    }
+
+    /// Sets the total, which may count places that were not added to.
+    pub fn set_total(&mut self, total: f64) {
+        self.total = total;
+    }
+
     #[inline]
     pub fn get(&self, place: u32) -> f64 {
         self.sums[place as usize]

@@ -3,9 +3,10 @@
 mod planted;
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use planted::{K, Planted};
-use rankwise_core::{Csr, Error, Persist};
+use rankwise_core::{Csr, Error, Persist, Progress};
 use rankwise_latent::communities::{Communities, CommunityModel, Graph, Scores, Start, Structure};
 use rankwise_linalg::{Mat, mat};
 use rankwise_testkit::{battery, with_threads};
@@ -195,4 +196,24 @@ fn faint_communities_of_a_sparse_graph_are_found() {
     let found = fit(Communities::new(K), &graph);
     assert_eq!(found.structure(), Structure::Assortative);
     assert!(planted.error(&found) < 0.2, "{}", planted.error(&found));
+}
+
+#[test]
+fn costly_eigenvectors_are_sought_only_if_the_communities_are_faint() {
+    let seeks_eigenvectors = |graph: &Graph, k| {
+        let heard = AtomicBool::new(false);
+        let listen = |progress: Progress| {
+            heard.fetch_or(progress.stage.contains("eigenvectors"), Ordering::Relaxed);
+            ControlFlow::Continue(())
+        };
+        fit(Communities::new(k).observer(&listen), graph);
+        heard.into_inner()
+    };
+    let faint = undirected(&Planted::pure(600), [0.02, 0.01]);
+    let cliques = Mat::from_fn(600, 600, |i, j| f64::from(i / 6 == j / 6));
+    let clear = Graph::undirected((&cliques).into()).unwrap();
+    // Each n k² lies on one side of the bound on affordable work.
+    for k in [20, 100] {
+        assert!(seeks_eigenvectors(&faint, k) && !seeks_eigenvectors(&clear, k), "{k}");
+    }
 }
