@@ -53,6 +53,7 @@ pub fn read_sequences(path: &Path, options: &SequenceOptions) -> Result<Observat
     }
     let mut notes = Vec::new();
     let file = with_notes(path, &mut notes, |notes| {
+        let tabular = format.is_some_and(Format::is_table);
         let format = if content == Content::Fasta { Format::Fasta } else { Format::Lines };
         check_options(format, &options.matrix)?;
         if options.matrix.transpose {
@@ -61,7 +62,7 @@ pub fn read_sequences(path: &Path, options: &SequenceOptions) -> Result<Observat
         let text = source.into_text()?.noted(notes);
         match content {
             Content::Fasta => Ok(SequenceFile::from_records(fasta::records(&text)?)),
-            _ => spelled::read(&text, options.split, notes),
+            _ => spelled::read(&text, options.split, tabular, notes),
         }
     })?;
     Ok(Observations::Symbols(SequenceFile { notes, ..file }))

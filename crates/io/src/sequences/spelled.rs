@@ -20,17 +20,26 @@ pub enum Split {
 
 const SEPARATORS: [char; 2] = [',', ';'];
 
+/// A `tabular` file is named as a table, so its first line may be a header.
 pub(super) fn read(
     text: &str,
-    split: Option<Split>,
+    mut split: Option<Split>,
+    tabular: bool,
     notes: &mut Vec<String>,
 ) -> Outcome<SequenceFile> {
-    let (mut numbers, rows): (Vec<usize>, Vec<&str>) = content(text).unzip();
+    let (mut numbers, mut rows): (Vec<usize>, Vec<&str>) = content(text).unzip();
     let comments = lines(text).filter(|line| is_comment(line.trim())).count();
     if rows.is_empty() {
         refuse!("it holds no sequences");
     } else if comments > 0 {
         notes.push(format!("skipped {} starting with \"# \"", counted(comments, "line")));
+    }
+    if tabular && matches!(split, None | Some(Split::Lines)) && heads_a_column(&rows)? {
+        let (line, header) = (numbers.remove(0), rows.remove(0));
+        notes.push(format!(
+            "line {line}, {header:?}, was taken for a header; if it is a symbol, give --format lines --symbols lines"
+        ));
+        split = Some(Split::Lines);
     }
     let file = match split.unwrap_or_else(|| implied_split(&rows, notes)) {
         Split::Letters => {
@@ -42,6 +51,12 @@ pub(super) fn read(
             SequenceFile::new(rows.iter().map(|row| words(row, delimited)), spell)
         }
         Split::Lines => {
+            if is_lone(&rows) {
+                notes.push(format!(
+                    "{:?} occurs only on line {}; if it is a header, remove it",
+                    rows[0], numbers[0]
+                ));
+            }
             numbers.truncate(1);
             SequenceFile::new(std::iter::once(rows.iter().copied()), spell)
         }
@@ -58,6 +73,37 @@ fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn is_comment(line: &str) -> bool {
     line.starts_with("# ")
+}
+
+/// Whether the first row names one column of symbols. Names are not numbers, differ, and do not occur below.
+/// A header above nothing, or above several columns, is refused.
+fn heads_a_column(rows: &[&str]) -> Outcome<bool> {
+    fn cells(row: &str) -> impl Iterator<Item = &str> {
+        row.split([',', ';', '\t']).map(str::trim).filter(|cell| !cell.is_empty())
+    }
+    let (names, below) = (FxHashSet::from_iter(cells(rows[0])), &rows[1..]);
+    if names.len() < cells(rows[0]).count()
+        || names.iter().any(|name| Decimal::Plain.number(name).is_some())
+        || below.iter().flat_map(|row| cells(row)).any(|cell| names.contains(cell))
+    {
+        return Ok(false);
+    } else if below.is_empty() {
+        refuse!("it has a header but no rows; if that line is a sequence, give --format lines");
+    } else if names.len() > 1 {
+        refuse!(
+            "it has a header above {} columns of symbols; keep only the column to model, or, if each line is a \
+             sequence, remove the header or give --format lines",
+            names.len()
+        );
+    }
+    let is_column = below.iter().all(|row| !row.contains(SEPARATORS) && !row.contains('\t'));
+    Ok(is_column && 2 * FxHashSet::from_iter(below).len() <= below.len())
+}
+
+/// Whether the first row never returns, though the others are few and come many times.
+fn is_lone(rows: &[&str]) -> bool {
+    let others = FxHashSet::from_iter(&rows[1..]);
+    !others.contains(&rows[0]) && !others.is_empty() && others.len().pow(2) < rows.len()
 }
 
 fn implied_split(rows: &[&str], notes: &mut Vec<String>) -> Split {
