@@ -1,8 +1,10 @@
 //! What states emit, and how that is estimated.
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use rankwise_core::{Error, Result};
 
 use super::Sequences;
+use super::sweep::{LANES, Pack};
 use crate::gaussian::{Covariance, Gaussians, Sums};
 
 /// A fit rules nothing out: no probability falls below this, except that of a symbol that never occurs.
@@ -21,17 +23,20 @@ pub enum Emissions {
     Gaussian(Gaussians),
 }
 
-/// The observations, weighted by state, in the layout of [`Emissions`].
+/// The observations, weighted by state.
 #[derive(Clone, Debug, PartialEq)]
 pub enum EmissionSums {
-    Discrete(Vec<f64>),
+    /// For each symbol, its count in each state, padded to whole packs.
+    Discrete(Vec<Pack>),
     Gaussian(Sums),
 }
 
 impl Emissions {
-    pub fn empty_sums(&self) -> EmissionSums {
+    pub fn empty_sums(&self, k: usize) -> EmissionSums {
         match self {
-            Self::Discrete(table) => EmissionSums::Discrete(vec![0.0; table.len()]),
+            Self::Discrete(table) => {
+                EmissionSums::Discrete(vec![Pack::ZERO; table.len() / k * k.div_ceil(LANES)])
+            }
             Self::Gaussian(all) => EmissionSums::Gaussian(Sums::new(all.form, all.d, means(all))),
         }
     }
@@ -55,13 +60,25 @@ impl Emissions {
     /// The states whose variance has sunk to the floor in a direction in which another state's has not.
     pub fn collapsed(&self, floor: &[f64]) -> Vec<usize> {
         let Self::Gaussian(all) = self else { return Vec::new() };
-        let is_flat =
-            |state, j: usize| all.entry(all.whiteners(), state, [j, j]).powi(-2) < 10.0 * floor[j];
-        let varied = Vec::from_iter(
-            (0..all.d).filter(|&j| (0..all.count()).any(|state| !is_flat(state, j))),
-        );
-        (0..all.count()).filter(|&state| varied.iter().any(|&j| is_flat(state, j))).collect()
+        let flat = self.flat_columns(floor);
+        let varied = Vec::from_iter((0..all.d).filter(|j| flat.binary_search(j).is_err()));
+        (0..all.count())
+            .filter(|&state| varied.iter().any(|&j| is_flat(all, floor, state, j)))
+            .collect()
     }
+
+    /// The columns in which every state's variance has sunk to the floor.
+    pub fn flat_columns(&self, floor: &[f64]) -> Vec<usize> {
+        let Self::Gaussian(all) = self else { return Vec::new() };
+        (0..all.d)
+            .filter(|&j| (0..all.count()).all(|state| is_flat(all, floor, state, j)))
+            .collect()
+    }
+}
+
+/// Whether a state's variance in column `j`, given the columns before it, is little more than the floor.
+fn is_flat(all: &Gaussians, floor: &[f64], state: usize, j: usize) -> bool {
+    all.entry(all.whiteners(), state, [j, j]).powi(-2) < 10.0 * floor[j]
 }
 
 impl EmissionSums {
@@ -69,7 +86,7 @@ impl EmissionSums {
     pub fn merge(&mut self, other: &Self) -> bool {
         match (self, other) {
             (Self::Discrete(ours), Self::Discrete(theirs)) if ours.len() == theirs.len() => {
-                add(ours, theirs)
+                add(cast_slice_mut(ours), cast_slice(theirs))
             }
             (Self::Gaussian(ours), Self::Gaussian(theirs))
                 if (ours.form, ours.d, &ours.centres)
@@ -85,7 +102,8 @@ impl EmissionSums {
     pub fn solve(&self, k: usize, floor: &[f64]) -> Result<Emissions> {
         match self {
             Self::Discrete(counts) => {
-                Ok(Emissions::Discrete(symbol_probabilities(counts.clone(), k)))
+                let rows = counts.chunks(k.div_ceil(LANES)).map(|row| &cast_slice(row)[..k]);
+                Ok(Emissions::Discrete(symbol_probabilities(Vec::from_iter(rows).concat(), k)))
             }
             Self::Gaussian(sums) => sums.solve(floor).map(Emissions::Gaussian),
         }

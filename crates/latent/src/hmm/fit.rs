@@ -110,6 +110,10 @@ impl<'a> Hmm<'a> {
             };
             return Err(Error::parameter("k", k, range));
         }
+        if let Some(distinct) = data.distinct_rows(k).filter(|&distinct| distinct < k) {
+            let range = format!("from 1 to {distinct}, the number of distinct rows");
+            return Err(Error::parameter("k", k, range));
+        }
         let size = match data.steps {
             Steps::Symbols { alphabet, .. } => alphabet,
             Steps::Measurements { width, .. } => self.form.block(width).max(width),
@@ -186,6 +190,18 @@ impl<'a> Hmm<'a> {
                 state + 1
             )
         }));
+        if let [first, others @ ..] = &model.emissions.flat_columns(floor)[..] {
+            let others = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", like {} more,", others.len())
+            };
+            report.warnings.push(format!(
+                "within every state, column {}{others} is constant or follows from other columns, which inflates \
+                 the likelihood; leave it out",
+                first + 1
+            ));
+        }
         Ok(Fit { model, report })
     }
 

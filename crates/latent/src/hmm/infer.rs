@@ -23,7 +23,7 @@ impl HmmModel {
         if !self.is_scalable() {
             return Ok(self.log_likelihoods(data)?.iter().sum());
         }
-        let add = |sum: &mut f64, block: &Block| *sum += block.log_likelihood(data.step_count());
+        let add = |sum: &mut f64, block: &Block| *sum += block.log_likelihood();
         Ok(Chain::new(self, data)?.smooth(&mut { RunUp::EXACT }, |_| 0.0, add).iter().sum())
     }
 

@@ -108,6 +108,18 @@ impl Sequences {
         }
     }
 
+    /// The number of different measurements, counted up to `enough`, unless these are symbols.
+    pub(super) fn distinct_rows(&self, enough: usize) -> Option<usize> {
+        let Steps::Measurements { values, width } = &self.steps else { return None };
+        let mut seen = Vec::new();
+        for row in values.chunks_exact(*width) {
+            if seen.len() < enough && !seen.contains(&row) {
+                seen.push(row);
+            }
+        }
+        Some(seen.len())
+    }
+
     /// About `size` steps from all over the data, or `None` if there are not many more than that.
     pub(super) fn excerpt(&self, size: usize) -> Option<Self> {
         let total = self.step_count();

@@ -25,7 +25,7 @@ impl Statistics {
             log_likelihood: 0.0,
             initial: vec![0.0; k],
             transitions: vec![0.0; k * k],
-            emissions: model.emissions.empty_sums(),
+            emissions: model.emissions.empty_sums(k),
             floor: floor.to_vec(),
         };
         let tasks = Chain::new(model, data)?.smooth(
@@ -41,7 +41,7 @@ impl Statistics {
 
     fn add(&mut self, block: &Block, data: &Sequences) {
         let k = self.initial.len();
-        self.log_likelihood += block.log_likelihood(data.step_count());
+        self.log_likelihood += block.log_likelihood();
         for (step, &restarts) in block.restarts.iter().enumerate() {
             for lane in lanes_of(restarts) {
                 let posterior = &block.posterior[step * k..];

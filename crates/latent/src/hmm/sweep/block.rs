@@ -1,10 +1,13 @@
 //! The scaled forward and backward recursions over one block.
 
-use rankwise_linalg::simd::{Isa, Kernel, Lanes};
+use rankwise_linalg::simd::{Isa, Kernel, Lanes, Simd};
 
 use super::Chain;
-use super::pack::{LANES, Pack, add_outer_products, normalize, transform};
+use super::pack::{
+    LANES, Pack, StateKernel, add_outer_products, normalize, run_for_states, transform,
+};
 use super::plan::{Span, lanes_of};
+use crate::elementary::ln;
 
 /// The messages of a block. Each array has k packs for a step.
 #[derive(Default)]
@@ -43,21 +46,23 @@ impl Block {
     /// Takes the forward message from the step before the block to its last.
     pub fn forward(&mut self, chain: &Chain<'_>, message: &mut [Pack]) {
         self.filtered[..chain.k].copy_from_slice(message);
-        Isa::best().run(Forward(chain, self));
+        run_for_states(chain.k, Forward(chain, self));
         message.copy_from_slice(&self.filtered[self.span.steps * chain.k..][..chain.k]);
     }
 
     /// Takes the backward message from the last step to the one before the block. With `smooth` it is scaled by
     /// the forward recursion, which must have run, and the posterior is found too.
     pub fn backward(&mut self, chain: &Chain<'_>, message: &mut [Pack], smooth: bool) {
-        Isa::best().run(Backward { chain, block: self, message, smooth });
+        run_for_states(chain.k, Backward { chain, block: self, message, smooth });
         if !smooth {
             return;
         }
         for lane in 0..LANES {
-            let outside = self.span.inside(lane, chain.data.step_count()).len() * chain.k;
-            for at in outside..self.span.steps * chain.k {
-                (self.posterior[at].0[lane], self.evidence[at].0[lane]) = (0.0, 0.0);
+            for step in self.span.inside(lane, chain.data.step_count()).len()..self.span.steps {
+                (self.shifts[step].0[lane], self.scales[step].0[lane]) = (0.0, 1.0);
+                for at in step * chain.k..(step + 1) * chain.k {
+                    (self.posterior[at].0[lane], self.evidence[at].0[lane]) = (0.0, 0.0);
+                }
             }
         }
     }
@@ -72,47 +77,66 @@ impl Block {
         self.shifts[step].0[lane] - self.scales[step].0[lane].ln()
     }
 
-    /// The same, summed over the steps that lie among the `total` of the data.
-    pub fn log_likelihood(&self, total: usize) -> f64 {
-        let mut sum = 0.0;
-        for lane in 0..LANES {
+    /// The same, summed over the steps that lie in the data.
+    pub fn log_likelihood(&self) -> f64 {
+        Isa::best().run(LogLikelihood(self))
+    }
+}
+
+struct LogLikelihood<'a>(&'a Block);
+
+impl Kernel for LogLikelihood<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) -> f64 {
+        let Block { span, shifts, scales, .. } = self.0;
+        let (mut sums, mut products) = (Pack::ZERO, Pack::ONE);
+        for step in 0..span.steps {
+            (sums, products) = (sums.plus(simd, shifts[step]), products.times(simd, scales[step]));
             // Logarithms are slow, so scales are multiplied for as long as that is safe.
-            let (mut shifts, mut product) = (0.0, 1.0);
-            for (step, _) in self.span.inside(lane, total) {
-                shifts += self.shifts[step].0[lane];
-                product *= self.scales[step].0[lane];
-                if product > 1e200 {
-                    shifts -= std::mem::replace(&mut product, 1.0).ln();
+            let is_large = products.0.iter().fold(false, |any, &product| any | (product > 1e200));
+            if is_large || step + 1 == span.steps {
+                for lane in 0..LANES {
+                    sums.0[lane] -= ln(products.0[lane]);
                 }
+                products = Pack::ONE;
             }
-            sum += shifts - product.ln();
         }
-        sum
+        sums.sum()
     }
 }
 
 struct Forward<'a>(&'a Chain<'a>, &'a mut Block);
 
-impl Kernel for Forward<'_> {
-    type Output = ();
-
+impl StateKernel for Forward<'_> {
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
-        let Self(&Chain { k, model, .. }, block) = self;
-        for (step, &restarts) in block.restarts.iter().enumerate() {
-            let (past, present) = block.filtered[step * k..][..2 * k].split_at_mut(k);
-            transform(simd, past, &model.transitions, present);
+    fn run<S: Simd>(self, simd: S, k: usize) {
+        let Self(Chain { model, .. }, Block { restarts, filtered, evidence, scales, .. }) = self;
+        let (initial, transitions) = (&model.initial[..k], &model.transitions[..k * k]);
+        let (filtered, scales) = (&mut filtered[..], &mut scales[..]);
+        for (step, (&restarts, evidence)) in
+            restarts.iter().zip(evidence.chunks_exact(k)).enumerate()
+        {
+            let (past, present) = filtered[step * k..][..2 * k].split_at_mut(k);
+            transform(simd, past, transitions, present);
+            // A message is normalised only after its use, so that the product need not wait for the division.
+            let mut scale = Pack::ONE;
+            if step > 0 {
+                scale = normalize(simd, past);
+                scales[step - 1] = scale;
+            }
+            for state in 0..k {
+                present[state] = present[state].times(simd, scale).times(simd, evidence[state]);
+            }
             for lane in lanes_of(restarts) {
-                present
-                    .iter_mut()
-                    .zip(&model.initial)
-                    .for_each(|(own, &start)| own.0[lane] = start);
+                for state in 0..k {
+                    present[state].0[lane] = initial[state] * evidence[state].0[lane];
+                }
             }
-            for (own, &evidence) in present.iter_mut().zip(&block.evidence[step * k..]) {
-                *own = own.times(simd, evidence);
-            }
-            block.scales[step] = normalize(simd, present);
         }
+        let steps = restarts.len();
+        scales[steps - 1] = normalize(simd, &mut filtered[steps * k..][..k]);
     }
 }
 
@@ -123,13 +147,11 @@ struct Backward<'a> {
     smooth: bool,
 }
 
-impl Kernel for Backward<'_> {
-    type Output = ();
-
+impl StateKernel for Backward<'_> {
     #[inline(always)]
-    fn run<S: Lanes>(self, simd: S) {
+    fn run<S: Simd>(self, simd: S, k: usize) {
         let Self { chain, block, message, smooth } = self;
-        let k = message.len();
+        let (message, transposed) = (&mut message[..k], &chain.transposed[..k * k]);
         for (step, &restarts) in block.restarts.iter().enumerate().rev() {
             let evidence = &mut block.evidence[step * k..][..k];
             if smooth {
@@ -137,9 +159,9 @@ impl Kernel for Backward<'_> {
                 let (posterior, scale) =
                     (&mut block.posterior[step * k..][..k], block.scales[step]);
                 for state in 0..k {
-                    posterior[state] = filtered[state].times(simd, message[state]);
-                    evidence[state] =
-                        evidence[state].times(simd, scale).times(simd, message[state]);
+                    let future = message[state];
+                    posterior[state] = filtered[state].times(simd, future);
+                    evidence[state] = evidence[state].times(simd, scale).times(simd, future);
                 }
             } else {
                 for state in 0..k {
@@ -147,7 +169,7 @@ impl Kernel for Backward<'_> {
                 }
                 normalize(simd, evidence);
             }
-            transform(simd, evidence, &chain.transposed, message);
+            transform(simd, evidence, transposed, message);
             for lane in lanes_of(restarts) {
                 for state in 0..k {
                     (message[state].0[lane], evidence[state].0[lane]) = (1.0, 0.0);

@@ -1,10 +1,10 @@
 //! Between observations and lanes: their likelihoods in each state, and their sums by state.
 
 use rankwise_core::{Error, Result};
-use rankwise_linalg::simd::{Isa, Kernel, Lanes};
+use rankwise_linalg::simd::{Isa, Kernel, Lanes, Simd};
 
 use super::Block;
-use super::pack::{LANES, Pack};
+use super::pack::{LANES, Pack, StateKernel, gather, run_for_states, transpose};
 use super::plan::Span;
 use crate::elementary::exp;
 use crate::gaussian::Gaussians;
@@ -56,10 +56,12 @@ impl<'a> Emitter<'a> {
                         "step {step} has the symbol {symbol}, which the model has never seen"
                     )));
                 }
-                let table = match domain {
+                let mut table = match domain {
                     Domain::Scaled => table.clone(),
                     Domain::Logarithmic => table.iter().copied().map(finite_log).collect(),
                 };
+                // The last rows too are then read in whole packs.
+                table.extend([0.0; LANES]);
                 Ok(Self::Discrete { symbols, table })
             }
             (Emissions::Gaussian(gaussians), Steps::Measurements { values, width }) => {
@@ -86,15 +88,7 @@ impl<'a> Emitter<'a> {
         let k = evidence.len() / span.steps;
         match *self {
             Self::Discrete { symbols, ref table } => {
-                for (step, evidence) in evidence.chunks_exact_mut(k).enumerate() {
-                    let mut rows = [&table[..k]; LANES];
-                    for (row, at) in rows.iter_mut().zip(span.places(step, symbols.len())) {
-                        *row = &table[symbols[at] as usize * k..][..k];
-                    }
-                    for (state, pack) in evidence.iter_mut().enumerate() {
-                        *pack = Pack(std::array::from_fn(|lane| rows[lane][state]));
-                    }
-                }
+                run_for_states(k, LookUp { symbols, table, span, evidence });
             }
             Self::Gaussian { values, gaussians, domain } => {
                 let (mut rows, mut logs) = (Tile::default(), Tile::default());
@@ -114,15 +108,7 @@ pub fn add_emissions(block: &Block, data: &Sequences, k: usize, sums: &mut Emiss
     let (span, posterior) = (block.span, &block.posterior[..block.span.steps * k]);
     match (sums, &data.steps) {
         (EmissionSums::Discrete(counts), Steps::Symbols { symbols, .. }) => {
-            for (step, posterior) in posterior.chunks_exact(k).enumerate() {
-                for (lane, at) in span.places(step, symbols.len()).into_iter().enumerate() {
-                    let counts = &mut counts[symbols[at] as usize * k..][..k];
-                    counts
-                        .iter_mut()
-                        .zip(posterior)
-                        .for_each(|(count, pack)| *count += pack.0[lane]);
-                }
-            }
+            run_for_states(k, Count { symbols, span, posterior, counts });
         }
         (EmissionSums::Gaussian(sums), Steps::Measurements { values, width }) => {
             let [mut rows, mut weights, mut scratch]: [Tile; 3] = Default::default();
@@ -144,11 +130,85 @@ pub fn add_emissions(block: &Block, data: &Sequences, k: usize, sums: &mut Emiss
 /// Copies the measurements of a span's steps, from the `first` until the tile is full.
 fn load(tile: &mut Tile, values: &[f64], width: usize, span: Span, first: usize) {
     tile.reshape(LANES * TILE_STEPS.min(span.steps - first), width);
-    let total = values.len() / width;
-    let places: [_; TILE_STEPS] = std::array::from_fn(|step| span.places(first + step, total));
-    for column in 0..width {
-        for (slot, at) in tile.column_mut(column).iter_mut().zip(places.as_flattened()) {
-            *slot = values[at * width + column];
+    Isa::best().run(Load { tile, values, span, first });
+}
+
+struct Load<'a> {
+    tile: &'a mut Tile,
+    values: &'a [f64],
+    span: Span,
+    first: usize,
+}
+
+impl Kernel for Load<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Lanes>(self, simd: S) {
+        let Self { tile, values, span, first } = self;
+        let (width, total) = (tile.ncols(), values.len() / tile.ncols());
+        for step in 0..tile.padded() / LANES {
+            let places = span.places(first + step, total);
+            for left in (0..width).step_by(LANES) {
+                let starts = std::array::from_fn(|lane| places[lane] * width + left);
+                for (column, pack) in (left..width).zip(&gather(simd, values, starts)) {
+                    tile.column_mut(column).as_chunks_mut().0[step] = pack.0;
+                }
+            }
+        }
+    }
+}
+
+/// Copies each symbol's row of the table into its lane.
+struct LookUp<'a> {
+    symbols: &'a [u32],
+    table: &'a [f64],
+    span: Span,
+    evidence: &'a mut [Pack],
+}
+
+impl StateKernel for LookUp<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S, k: usize) {
+        let Self { symbols, table, span, evidence } = self;
+        for (step, evidence) in evidence.chunks_exact_mut(k).enumerate() {
+            let places = span.places(step, symbols.len());
+            for part in 0..k.div_ceil(LANES) {
+                let first = part * LANES;
+                let starts = std::array::from_fn(|lane| symbols[places[lane]] as usize * k + first);
+                let packs = gather(simd, table, starts);
+                for at in 0..LANES {
+                    if first + at < k {
+                        evidence[first + at] = packs[at];
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Adds each lane's posterior to its symbol's counts.
+struct Count<'a> {
+    symbols: &'a [u32],
+    span: Span,
+    posterior: &'a [Pack],
+    counts: &'a mut [Pack],
+}
+
+impl StateKernel for Count<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S, k: usize) {
+        let (Self { symbols, span, posterior, counts }, parts) = (self, k.div_ceil(LANES));
+        for (step, posterior) in posterior.chunks_exact(k).enumerate() {
+            let places = span.places(step, symbols.len());
+            for part in 0..parts {
+                let state = |at| posterior.get(part * LANES + at).copied().unwrap_or(Pack::ZERO);
+                let rows = transpose(simd, std::array::from_fn(state));
+                for lane in 0..LANES {
+                    let count = &mut counts[symbols[places[lane]] as usize * parts + part];
+                    *count = count.plus(simd, rows[lane]);
+                }
+            }
         }
     }
 }

@@ -21,8 +21,7 @@ pub use block::Block;
 use emitter::{Domain, Emitter};
 pub use emitter::{IMPOSSIBLE, add_emissions};
 pub use logarithmic::smooth_in_logs;
-pub use pack::LANES;
-use pack::Pack;
+pub use pack::{LANES, Pack};
 use plan::Plan;
 pub use plan::lanes_of;
 pub use viterbi::viterbi;
@@ -104,8 +103,9 @@ impl<'a> Chain<'a> {
     ) -> Vec<Sums> {
         let total = self.data.step_count();
         // A task's sums are as large as the model, and should cost less than its steps.
-        let most_tasks =
-            (total * self.k / (4 * self.model.parameter_count().max(1))).clamp(2, TASKS);
+        let most_tasks = (total * self.k / (16 * self.model.parameter_count().max(1)))
+            .clamp(2, TASKS)
+            .next_multiple_of(2);
         run_up.settle(self.data, |run_up| {
             let plan = Plan::new(total, self.k, run_up);
             let tasks = plan.groups.min(most_tasks);

@@ -1,13 +1,13 @@
 //! Eight numbers at a time, one from each of eight segments of the data.
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
-use rankwise_linalg::simd::Simd;
+use rankwise_linalg::simd::{Isa, Kernel, Lanes, Simd};
 
 /// The number of segments that advance together. It is the same with every instruction set.
 pub const LANES: usize = 8;
 
 /// A number for each lane, aligned so that any instruction set can view them as whole vectors.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Pack(pub [f64; LANES]);
 
@@ -53,6 +53,85 @@ impl Pack {
     pub fn sum(self) -> f64 {
         self.0.iter().sum()
     }
+}
+
+/// Turns a pack for each lane into a pack for each of their entries, or back.
+#[inline(always)]
+pub fn transpose<S: Simd>(simd: S, mut packs: [Pack; LANES]) -> [Pack; LANES] {
+    exchange::<S, 1>(simd, &mut packs);
+    exchange::<S, 2>(simd, &mut packs);
+    exchange::<S, 4>(simd, &mut packs);
+    packs
+}
+
+/// Swaps the two squares of side `N` that lie off the diagonal of each square twice as large.
+#[inline(always)]
+fn exchange<S: Simd, const N: usize>(simd: S, packs: &mut [Pack; LANES]) {
+    let sides = Pack(std::array::from_fn(|lane| (lane & N) as f64));
+    let is_left = simd.equal_f64s(sides.vectors::<S>()[0], simd.splat_f64s(0.0));
+    for pair in 0..LANES / 2 {
+        let row = pair / N * 2 * N + pair % N;
+        let (mut upper, mut lower) = (packs[row], packs[row + N]);
+        let (above, below) = (upper.vectors_mut::<S>(), lower.vectors_mut::<S>());
+        for at in 0..above.len() {
+            if N < S::F64_LANES {
+                let (a, b) = (above[at], below[at]);
+                above[at] = simd.select_f64s(is_left, a, simd.rotate_right_f64s(b, N));
+                below[at] =
+                    simd.select_f64s(is_left, simd.rotate_right_f64s(a, S::F64_LANES - N), b);
+            } else if (at * S::F64_LANES) & N == 0 {
+                std::mem::swap(&mut above[at + N / S::F64_LANES], &mut below[at]);
+            }
+        }
+        (packs[row], packs[row + N]) = (upper, lower);
+    }
+}
+
+/// The eight values from each lane's start on, a pack for each. Those past the end are 0.
+#[inline(always)]
+pub fn gather<S: Simd>(simd: S, values: &[f64], starts: [usize; LANES]) -> [Pack; LANES] {
+    let mut rows = [Pack::ZERO; LANES];
+    for lane in 0..LANES {
+        let rest = &values[starts[lane]..];
+        rows[lane] = rest.first_chunk().map_or_else(|| padded(rest), |row| Pack(*row));
+    }
+    transpose(simd, rows)
+}
+
+#[cold]
+fn padded(values: &[f64]) -> Pack {
+    Pack(std::array::from_fn(|at| values.get(at).copied().unwrap_or(0.0)))
+}
+
+/// A computation on messages of k states.
+pub trait StateKernel {
+    fn run<S: Simd>(self, simd: S, k: usize);
+}
+
+/// Runs a kernel with the best instructions. For few states k is a constant, so that loops over them unroll.
+pub fn run_for_states(k: usize, kernel: impl StateKernel) {
+    struct Fixed<K>(usize, K);
+
+    impl<K: StateKernel> Kernel for Fixed<K> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<S: Lanes>(self, simd: S) {
+            let Self(k, kernel) = self;
+            match k {
+                2 => kernel.run(simd, 2),
+                3 => kernel.run(simd, 3),
+                4 => kernel.run(simd, 4),
+                5 => kernel.run(simd, 5),
+                6 => kernel.run(simd, 6),
+                7 => kernel.run(simd, 7),
+                8 => kernel.run(simd, 8),
+                _ => kernel.run(simd, k),
+            }
+        }
+    }
+
+    Isa::best().run(Fixed(k, kernel));
 }
 
 /// Scales each lane to sum to 1, and returns the factor.
@@ -148,6 +227,32 @@ fn add_tiles<S: Simd, const N: usize>(
             for (row, tile) in (top..k).zip(tile) {
                 (first..k).zip(tile).for_each(|(column, sum)| sums[row * k + column] += sum.sum());
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Isa, Kernel, LANES, Lanes, Pack, gather};
+
+    struct Gather<'a>(&'a [f64], [usize; LANES]);
+
+    impl Kernel for Gather<'_> {
+        type Output = [Pack; LANES];
+
+        fn run<S: Lanes>(self, simd: S) -> Self::Output {
+            gather(simd, self.0, self.1)
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_gathers_rows_into_lanes() {
+        let (values, starts) =
+            (Vec::from_iter((1..80).map(f64::from)), [9, 0, 76, 30, 21, 50, 41, 60]);
+        let entry = |at: usize| values.get(at).copied().unwrap_or(0.0);
+        let expected = std::array::from_fn(|column| Pack(starts.map(|at| entry(at + column))));
+        for isa in Isa::available() {
+            assert_eq!(isa.run(Gather(&values, starts)), expected, "{}", isa.name());
         }
     }
 }

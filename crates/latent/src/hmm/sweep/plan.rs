@@ -80,7 +80,7 @@ impl Plan {
     }
 }
 
-/// Consecutive steps in each lane. Outside the data the nearest observation is repeated, which does no harm, as
+/// Consecutive steps in each lane. Outside the data the last observation is repeated, which does no harm, as
 /// the chain restarts at both ends.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
@@ -93,7 +93,7 @@ impl Span {
     #[inline(always)]
     pub fn places(&self, step: usize, total: usize) -> [usize; LANES] {
         std::array::from_fn(|lane| {
-            (self.firsts[lane] + step as isize).min(total as isize - 1).max(0) as usize
+            (self.firsts[lane] + step as isize).cast_unsigned().min(total - 1)
         })
     }
 

@@ -138,15 +138,39 @@ fn gaussian_emissions_pass_the_battery() {
         )
     };
     let outcomes = Covariance::ALL.map(|form| {
-        // A chain may have more states than its measurements have columns, but not than they have rows.
-        let states = |k: usize| if k == 13 { 41 } else { k };
+        // A chain may have more states than its measurements have columns, but not than distinct rows.
+        let states = |table: CsrView<'_>, k: usize| match k {
+            2 | 3 if (0..table.nrows()).all(|i| table.row(i).1 == table.row(0).1) => 1,
+            13 => 41,
+            _ => k,
+        };
         battery(
             &[Takes::AnyScale],
             |table, k, seed| {
-                Ok(Hmm::new(states(k)).covariance(form).seed(seed).fit(&steps(table)?)?.model)
+                Ok(Hmm::new(states(table, k))
+                    .covariance(form)
+                    .seed(seed)
+                    .fit(&steps(table)?)?
+                    .model)
             },
             |model, table| model.log_likelihoods(&steps(table)?),
         )
     });
     insta::assert_snapshot!(outcomes[0]);
+}
+
+#[test]
+fn repeated_rows_and_redundant_columns_are_named() {
+    let fit = |k, rows: Mat<f64>| Hmm::new(k).fit(&Sequences::of_measurements(rows.as_ref())?);
+    let error = fit(3, Mat::from_fn(100, 2, |i, j| (i % 2 + j) as f64)).unwrap_err();
+    assert!(error.to_string().contains("the number of distinct rows"));
+
+    let data = gaussian().sample(&[2000], 0).unwrap().sequences;
+    let rows = data.measurements().unwrap();
+    for (weight, noise, is_named) in [(0.0, 0.0, true), (1.0, 0.0, true), (1.0, 1.0, false)] {
+        let third = |i: usize| weight * (rows[(i, 0)] + rows[(i, 1)]) + noise * (i as f64).sin();
+        let wider = Mat::from_fn(2000, 3, |i, j| if j < 2 { rows[(i, j)] } else { third(i) });
+        let warnings = fit(3, wider).unwrap().report.warnings.join("\n");
+        assert_eq!(warnings.contains("column 3 is constant or follows"), is_named, "{warnings}");
+    }
 }
