@@ -15,6 +15,9 @@ pub const GROUP: usize = 4;
 /// The numbers in the widest vector.
 const LANES: usize = 8;
 
+/// About as many numbers as stay in a core's own cache beside a model.
+const CACHED: usize = 1 << 14;
+
 /// Up to [`TILE`] rows. Columns are padded with spare rows, whose results are to be ignored.
 #[derive(Clone, Debug, Default)]
 pub struct Tile {
@@ -25,7 +28,16 @@ pub struct Tile {
 impl Tile {
     /// The rows of each tile of a matrix with so many.
     pub fn ranges(rows: usize) -> impl Iterator<Item = Range<usize>> {
-        (0..rows).step_by(TILE).map(move |first| first..rows.min(first + TILE))
+        Self::ranges_of(rows, TILE)
+    }
+
+    /// The same for a pass that reuses one tile, which is lower where rows are long so that it stays in the cache.
+    pub fn cached_ranges((rows, columns): (usize, usize)) -> impl Iterator<Item = Range<usize>> {
+        Self::ranges_of(rows, (CACHED / columns.max(1)).next_power_of_two().clamp(TILE / 4, TILE))
+    }
+
+    fn ranges_of(rows: usize, height: usize) -> impl Iterator<Item = Range<usize>> {
+        (0..rows).step_by(height).map(move |first| first..rows.min(first + height))
     }
 
     /// Takes a new shape, with any content.
@@ -42,7 +54,16 @@ impl Tile {
         let values = self.columns.flat_mut::<f64>();
         // The source is read in its own order, since it is the one that is not in the cache.
         if let Some(rows) = rows.try_as_row_major().filter(|rows| rows.ncols() > 1) {
-            for i in 0..count {
+            // A band of rows fills a whole cache line of each column.
+            let banded = count - count % LANES;
+            for first in (0..banded).step_by(LANES) {
+                let band: [_; LANES] = std::array::from_fn(|i| rows.row(first + i).as_slice());
+                for (j, column) in (0..rows.ncols()).zip(values.chunks_exact_mut(stride)) {
+                    let slots = column[first..][..LANES].iter_mut().zip(band);
+                    slots.for_each(|(slot, row)| *slot = row[j]);
+                }
+            }
+            for i in banded..count {
                 let slots = values.chunks_exact_mut(stride).zip(rows.row(i).as_slice());
                 slots.for_each(|(column, value)| column[i] = *value);
             }

@@ -31,13 +31,17 @@ impl Kernel for Densities<'_> {
         for (c, peak) in gaussians.peaks.iter().enumerate() {
             let (mean, whitener) = (gaussians.mean(c), gaussians.block(&gaussians.whiteners, c));
             let squares = out.groups_mut::<S>(c);
+            let mut scale = 0.5;
             match *whitener {
-                [one] => rows.squared_distances(simd, mean, std::iter::repeat(one * one), squares),
+                [one] => {
+                    scale *= one * one;
+                    rows.squared_distances(simd, mean, std::iter::repeat(1.0), squares);
+                }
                 _ if gaussians.form.is_matrix() => mahalanobis(simd, rows, mean, whitener, squares),
                 _ => rows.squared_distances(simd, mean, whitener.iter().map(|w| w * w), squares),
             }
             for value in out.column_mut(c) {
-                *value = peak - 0.5 * *value;
+                *value = peak - scale * *value;
             }
         }
     }

@@ -13,6 +13,9 @@ use rankwise_linalg::{MatRef, gram};
 
 pub use sums::Sums;
 
+/// The factor by which other columns must shrink a column's variance to be said to determine it.
+const DETERMINED: f64 = 1e3;
+
 /// The form of the components' covariance matrices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Covariance {
@@ -199,6 +202,18 @@ impl Gaussians {
                 _ => parts.all(|part| part <= 1.0 + 1e-9),
             }
         })
+    }
+
+    /// The columns that those before them determine in every component: next to nothing of their variance is left,
+    /// and most of that is the `floor`'s or rounding error.
+    pub fn dependent(&self, floor: &[f64]) -> impl Iterator<Item = usize> {
+        let determined = move |c: usize, j: usize| {
+            let square = |i: usize| self.entry(&self.whiteners, c, [j, i]).powi(2);
+            let added = |i: usize| floor[i] + sums::ROUNDING * self.variance(c, i);
+            square(j) * self.variance(c, j) > DETERMINED
+                && (0..=j).map(|i| added(i) * square(i)).sum::<f64>() > 0.5
+        };
+        (0..self.d).filter(move |&j| (0..self.count()).all(|c| determined(c, j)))
     }
 
     /// Components picked from sets of this form. Tied ones take this set's covariance.

@@ -8,7 +8,7 @@ use crate::tile::{GROUP, TILE, Tile};
 
 /// A bound on the rounding error of a sum of products, as a part of the sum of squares. Added to each variance, it
 /// keeps a singular covariance from turning indefinite.
-const ROUNDING: f64 = 1e-12;
+pub const ROUNDING: f64 = 1e-12;
 
 /// The side of the blocks in which products are summed.
 const BLOCK: usize = 4;
@@ -116,17 +116,20 @@ impl Kernel for Addition<'_> {
             }
             *count += total;
             let centre = &centres[c * d..][..d];
+            if form.is_matrix() && d > 1 {
+                weigh(rows, centre, weights.column(c), scratch);
+                for (j, first) in firsts[c * d..][..d].iter_mut().enumerate() {
+                    *first +=
+                        moments(simd, scratch.vectors::<S>(j), 0.0, scratch.vectors::<S>(d))[0];
+                }
+                add_products(simd, scratch, d, &mut seconds[c * d * d..][..d * d]);
+                continue;
+            }
             for (j, &centre) in centre.iter().enumerate() {
                 let [first, second] =
                     moments(simd, rows.vectors::<S>(j), centre, weights.vectors::<S>(c));
                 firsts[c * d + j] += first;
-                if !form.is_matrix() || d == 1 {
-                    seconds[c * d + j] += second;
-                }
-            }
-            if form.is_matrix() && d > 1 {
-                weigh(rows, centre, weights.column(c), scratch);
-                add_products(simd, scratch, &mut seconds[c * d * d..][..d * d]);
+                seconds[c * d + j] += second;
             }
         }
     }
@@ -154,15 +157,16 @@ fn total<S: Simd>(simd: S, [a, b, c, d]: [S::f64s; GROUP]) -> f64 {
     simd.reduce_sum_f64s(simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)))
 }
 
-/// Writes √w (x − centre) for each row x. Where few rows have weight, it keeps only those.
+/// Writes √w (x − centre) for each row x, and √w in a last column. Where few rows have weight, it keeps only those.
 #[inline(always)]
 fn weigh(rows: &Tile, centre: &[f64], weights: &[f64], out: &mut Tile) {
     let mut roots = [0.0; TILE];
     let weighted = weights.iter().filter(|&&weight| weight > 0.0).count();
     // Picking a row out takes about as long as its products with 32 other columns.
     if weighted * (centre.len() + 32) >= rows.nrows() * centre.len() {
-        out.reshape(rows.nrows(), centre.len());
+        out.reshape(rows.nrows(), centre.len() + 1);
         roots.iter_mut().zip(weights).for_each(|(root, weight)| *root = weight.sqrt());
+        out.column_mut(centre.len()).copy_from_slice(&roots[..weights.len()]);
         for (j, centre) in centre.iter().enumerate() {
             for ((slot, value), root) in
                 out.column_mut(j).iter_mut().zip(rows.column(j)).zip(&roots)
@@ -178,7 +182,10 @@ fn weigh(rows: &Tile, centre: &[f64], weights: &[f64], out: &mut Tile) {
         count += usize::from(weight > 0.0);
     }
     roots[..count].iter_mut().for_each(|root| *root = root.sqrt());
-    out.reshape(count, centre.len());
+    out.reshape(count, centre.len() + 1);
+    let (used, spare) = out.column_mut(centre.len()).split_at_mut(count);
+    used.copy_from_slice(&roots[..count]);
+    spare.fill(0.0);
     for (j, centre) in centre.iter().enumerate() {
         let (values, (used, spare)) = (rows.column(j), out.column_mut(j).split_at_mut(count));
         for ((slot, &place), root) in used.iter_mut().zip(&places).zip(&roots) {
@@ -188,22 +195,21 @@ fn weigh(rows: &Tile, centre: &[f64], weights: &[f64], out: &mut Tile) {
     }
 }
 
-/// Adds the dot products of the columns to the lower triangle of `out`, and some above it.
+/// Adds the dot products of the first `d` columns to the lower triangle of `out`, and some above it.
 #[inline(always)]
-fn add_products<S: Simd>(simd: S, columns: &Tile, out: &mut [f64]) {
-    let d = columns.ncols();
+fn add_products<S: Simd>(simd: S, columns: &Tile, d: usize, out: &mut [f64]) {
     let short = d % BLOCK;
     for i in 0..short {
         for j in 0..=i {
-            add_block::<S, 1, 1>(simd, columns, [i, j], out);
+            add_block::<S, 1, 1>(simd, columns, d, [i, j], out);
         }
     }
     for i in (short..d).step_by(BLOCK) {
         for j in 0..short {
-            add_block::<S, BLOCK, 1>(simd, columns, [i, j], out);
+            add_block::<S, BLOCK, 1>(simd, columns, d, [i, j], out);
         }
         for j in (short..=i).step_by(BLOCK) {
-            add_block::<S, BLOCK, BLOCK>(simd, columns, [i, j], out);
+            add_block::<S, BLOCK, BLOCK>(simd, columns, d, [i, j], out);
         }
     }
 }
@@ -212,10 +218,11 @@ fn add_products<S: Simd>(simd: S, columns: &Tile, out: &mut [f64]) {
 fn add_block<S: Simd, const M: usize, const N: usize>(
     simd: S,
     columns: &Tile,
+    d: usize,
     [top, left]: [usize; 2],
     out: &mut [f64],
 ) {
-    let length = columns.padded() / S::F64_LANES;
+    let length = columns.nrows().div_ceil(S::F64_LANES);
     let mut firsts: [&[S::f64s]; M] = [&[]; M];
     let mut seconds: [&[S::f64s]; N] = [&[]; N];
     for (i, first) in firsts.iter_mut().enumerate() {
@@ -233,7 +240,7 @@ fn add_block<S: Simd, const M: usize, const N: usize>(
         }
     }
     for (i, sums) in sums.iter().enumerate() {
-        let slots = &mut out[(top + i) * columns.ncols() + left..][..N];
+        let slots = &mut out[(top + i) * d + left..][..N];
         for (slot, &sum) in slots.iter_mut().zip(sums) {
             *slot += simd.reduce_sum_f64s(sum);
         }

@@ -15,6 +15,10 @@ const PIECES: (usize, usize) = (32, 1 << 19);
 /// Within this factor of 1, no product of a weight and two deviations overflows or vanishes.
 pub const RANGE: f64 = 1e100;
 
+/// From this many columns on, products of columns take most of the time of a pass with covariance matrices, and
+/// fitting noise gains more than any but a real structure.
+pub const WIDE: usize = 16;
+
 #[derive(Clone)]
 pub struct Data<'a> {
     pub rows: MatRef<'a, f64>,
@@ -61,7 +65,7 @@ impl<'a> Data<'a> {
         let piece = |first: usize, rows: MatRef<'_, f64>| {
             let (mut sums, [mut tile, mut weights, mut scratch]) =
                 (empty.clone(), <[Tile; 3]>::default());
-            for range in Tile::ranges(rows.nrows()) {
+            for range in Tile::cached_ranges(rows.shape()) {
                 tile.load(rows.get(range.clone(), ..));
                 weights.reshape(range.len(), sums.counts.len());
                 (0..sums.counts.len()).for_each(|c| weights.column_mut(c).fill(0.0));

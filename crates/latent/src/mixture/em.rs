@@ -26,12 +26,18 @@ pub struct Climb {
     slowness: f64,
     longest: f64,
     leapt: bool,
+    grain: f64,
 }
 
 impl Climb {
     /// Takes one pass.
     pub fn new(model: MixtureModel, data: &Data<'_>) -> Result<Self> {
-        let (height, next) = pass(&model, data)?;
+        Self::coarse(model, data, 0.0)
+    }
+
+    /// The same, for a climb whose M steps round shares below `grain`. Its heights are exact.
+    pub fn coarse(model: MixtureModel, data: &Data<'_>, grain: f64) -> Result<Self> {
+        let (height, next) = pass(&model, data, grain)?;
         let (heights, remaining) = (vec![height], f64::INFINITY);
         Ok(Self {
             model,
@@ -42,6 +48,7 @@ impl Climb {
             slowness: 1.0,
             longest: GROWTH,
             leapt: false,
+            grain,
         })
     }
 
@@ -69,7 +76,13 @@ impl Climb {
 
     /// Takes a plain step, and proposes a leap if EM is slow.
     fn step(&mut self, data: &Data<'_>) -> Result<Option<MixtureModel>> {
-        let (height, after) = pass(&self.next, data)?;
+        let (height, after) = pass(&self.next, data, self.grain)?;
+        if self.grain > 0.0 && height < self.height {
+            // Rounding has cost more than the step gained, so the climb goes on without it.
+            self.grain = 0.0;
+            self.next = pass(&self.model, data, 0.0)?.1;
+            return Ok(None);
+        }
         let path = [&self.model, &self.next, &after];
         let stride = stride(path);
         self.slowness = self.slowness.max(stride.min(self.longest));
@@ -88,7 +101,7 @@ impl Climb {
     }
 
     fn try_leap(&mut self, model: MixtureModel, data: &Data<'_>) {
-        match pass(&model, data) {
+        match pass(&model, data, self.grain) {
             Ok((height, next)) if height >= self.height => {
                 (self.model, self.height, self.next) = (model, height, next);
                 self.leapt = true;
@@ -98,9 +111,11 @@ impl Climb {
     }
 }
 
-fn pass(model: &MixtureModel, data: &Data<'_>) -> Result<(f64, MixtureModel)> {
-    let statistics = model.statistics(data)?;
-    Ok((statistics.log_likelihood() / statistics.count(), statistics.solve()?))
+fn pass(model: &MixtureModel, data: &Data<'_>, grain: f64) -> Result<(f64, MixtureModel)> {
+    let statistics = model.statistics(data, grain)?;
+    // Rounded shares no longer add up to the rows.
+    let count = if grain > 0.0 { data.total() } else { statistics.count() };
+    Ok((statistics.log_likelihood() / count, statistics.solve()?))
 }
 
 /// The length of the first step over that of the change of step. It is 1/(1 − ρ) where EM converges at the rate ρ.

@@ -5,7 +5,7 @@ use rankwise_core::{
 };
 use rankwise_linalg::MatRef;
 
-use super::data::{Data, RANGE};
+use super::data::{Data, RANGE, WIDE};
 use super::em::Climb;
 use super::sample::Sample;
 use super::search::{Search, no_start};
@@ -24,6 +24,9 @@ const SAMPLE: usize = 4096;
 
 /// Past k² = this many times d, the third moment costs more than all the other starts together.
 const MOMENT_LIMIT: usize = 64;
+
+/// The largest share of a row that an M step may round.
+const COARSEST: f64 = 0.02;
 
 /// Fits a mixture of Gaussians by maximum likelihood.
 ///
@@ -147,13 +150,11 @@ impl<'a> GaussianMixture<'a> {
             only => self.begin(&search, only)?,
         };
 
-        let (mut climb, mut report) = (Climb::new(model, &data)?, Report::direct());
+        let stop = self.stop_rule(model.parameters(), rows.nrows());
+        let grain = self.grain(&model, &data, stop.tolerance);
+        let (mut climb, mut report) = (Climb::coarse(model, &data, grain)?, Report::direct());
         if self.refine {
-            report.status = climb.run(
-                &data,
-                self.stop_rule(climb.model.parameters(), rows.nrows()),
-                self.observer,
-            )?;
+            report.status = climb.run(&data, stop, self.observer)?;
         }
         let mut model =
             if start == Start::Given { climb.model } else { climb.model.heaviest_first() };
@@ -198,6 +199,16 @@ impl<'a> GaussianMixture<'a> {
         StopRule { max_iterations: self.max_iterations, tolerance }
     }
 
+    /// Rounding shares to a grain g adds at most g times the sampling variance to each of p estimates, and so costs
+    /// the mean log density of n equal rows at most g p / 2n. That is kept within the tolerance.
+    fn grain(&self, model: &MixtureModel, data: &Data<'_>, tolerance: f64) -> f64 {
+        if self.form.side(data.rows.ncols()) < WIDE || self.start == Some(Start::Given) {
+            return 0.0;
+        }
+        let rows = data.total() / data.weights.iter().copied().fold(0.0, f64::max);
+        (2.0 * rows * tolerance / model.parameters() as f64).min(COARSEST)
+    }
+
     /// `None` where all rows are to be used.
     fn sample(&self, data: &Data<'_>, survey: &Survey) -> Result<Option<Sample>> {
         let (n, d) = data.rows.shape();
@@ -224,7 +235,15 @@ impl<'a> GaussianMixture<'a> {
                 };
                 let starts =
                     Start::MOMENTS.into_iter().chain(Start::CLUSTERINGS).filter(affordable);
-                search.best(&Vec::from_iter(starts), self.attempts)
+                let starts = Vec::from_iter(starts);
+                if self.form == Covariance::Full
+                    && d >= WIDE
+                    && self.k > 2
+                    && let Some(found) = search.best_uncorrelated(&starts, self.attempts)?
+                {
+                    return Ok(found);
+                }
+                search.best(&starts, self.attempts)
             }
             (None, false) => search
                 .best_unpolished(&Start::MOMENTS)
@@ -264,6 +283,16 @@ impl<'a> GaussianMixture<'a> {
             ));
         }
         let thin = Vec::from_iter(model.thin(observations));
+        let dependent = Vec::from_iter(
+            model.gaussians.dependent(&model.floor).filter(|j| !constant.contains(j)),
+        );
+        // Too few rows make columns dependent too.
+        if thin.is_empty() && !dependent.is_empty() {
+            warnings.push(format!(
+                "{} a linear function of earlier columns, so the log-likelihood depends on the floor of the variances",
+                several("column", &dependent, ["is", "are each"])
+            ));
+        }
         if !thin.is_empty() {
             warnings.push(format!(
                 "{} too few rows to estimate from; look for outliers, or try a smaller k or a simpler covariance",

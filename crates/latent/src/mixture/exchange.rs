@@ -7,11 +7,11 @@ use rankwise_core::{Result, Silent, StopRule};
 use rankwise_linalg::{Mat, MatRef, product};
 use rayon::prelude::*;
 
-use super::MixtureModel;
-use super::data::Data;
+use super::data::{Data, WIDE};
 use super::em::Climb;
 use super::sample::Sample;
 use super::statistics::partition;
+use super::{Covariance, MixtureModel};
 use crate::tile::Tile;
 
 /// The passes in which a split shows its worth: halves overlap more in few dimensions, and part more slowly.
@@ -53,9 +53,16 @@ pub fn proposals(
     };
     let per_row = observations / data.total();
     let splits = (0..k).into_par_iter().map(|c| split(model, c, &rows_of(&[c]).data(), per_row));
+    let splits = ranked(splits.collect());
+    // Among many columns any split gains a little. One that fails Akaike's criterion is not worth a merge.
+    let noise = |split: &Change| split.gain * per_row < (model.parameters() / k) as f64;
+    let own_spreads = model.covariance() != Covariance::Tied;
+    if own_spreads && data.rows.ncols() >= WIDE && splits.iter().all(noise) {
+        return Ok(Vec::new());
+    }
     let merges =
         neighbours(model).into_par_iter().map(|pair| merge(model, pair, &rows_of(&pair).data()));
-    let (splits, merges) = (ranked(splits.collect()), ranked(merges.collect()));
+    let merges = ranked(merges.collect());
 
     let (mut chosen, mut taken): (Vec<&Change>, _) = (Vec::new(), vec![false; k]);
     for split in &splits {
@@ -79,7 +86,7 @@ pub fn proposals(
 
 impl MixtureModel {
     fn refit(&self, data: &Data<'_>) -> Option<Self> {
-        self.statistics(data).ok()?.solve().ok()
+        self.statistics(data, 0.0).ok()?.solve().ok()
     }
 }
 

@@ -101,7 +101,7 @@ impl MixtureModel {
             let (mut result, log_densities) = (empty(), [0.0; TILE]);
             let mut tile =
                 Posterior { rows: Tile::default(), shares: Tile::default(), log_densities };
-            for range in Tile::ranges(rows.nrows()) {
+            for range in Tile::cached_ranges(rows.shape()) {
                 let (first, rows) = (first + range.start, rows.get(range, ..));
                 tile.rows.load(rows);
                 self.gaussians.log_densities(&tile.rows, &mut tile.shares);

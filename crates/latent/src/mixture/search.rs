@@ -5,7 +5,7 @@ use rankwise_core::{Error, Observer, Result, Silent, StopRule};
 use super::em::Climb;
 use super::exchange::proposals;
 use super::start::Starter;
-use super::{MixtureModel, Start};
+use super::{Covariance, MixtureModel, Start};
 
 /// The passes of a heat. After each, the starts that cannot catch up drop out.
 const HEAT: usize = 2;
@@ -74,6 +74,27 @@ impl Search<'_> {
         }
         let (start, climb) = field.into_iter().next().ok_or_else(no_start)?;
         Ok((start, self.repair(climb)?.model))
+    }
+
+    /// The best diagonal model, as a start for full covariances, if these gain less than Akaike's criterion asks.
+    /// A race among full ones would then cost d times as much, and be decided by the noise that they fit.
+    pub fn best_uncorrelated(
+        &self,
+        starts: &[Start],
+        attempts: usize,
+    ) -> Result<Option<(Start, MixtureModel)>> {
+        let (starter, data) = (&self.starter.with_form(Covariance::Diagonal)?, self.starter.data);
+        let (start, diagonal) = Search { starter, ..*self }.best(starts, attempts)?;
+        let judge = || {
+            let model = self.starter.widen(&diagonal)?;
+            let before = model.statistics(data, 0.0).ok()?;
+            let after = before.solve().ok()?;
+            let gain = after.height(data) - before.log_likelihood() / before.count();
+            let added = (model.parameters() - diagonal.parameters()) as f64;
+            let sound = after.thin(self.observations).next().is_none();
+            (sound && gain * self.rows < added).then_some((start, model))
+        };
+        Ok(judge())
     }
 
     /// Moves components from where two do the work of one to where one does the work of two, while that gains.

@@ -21,10 +21,11 @@ pub struct Statistics {
 impl MixtureModel {
     /// Summarises a shard of rows, which may be empty and may have weights, under this model.
     pub fn summarize(&self, rows: MatRef<'_, f64>, weights: Option<&[f64]>) -> Result<Statistics> {
-        self.statistics(&Data::new(rows, weights)?)
+        self.statistics(&Data::new(rows, weights)?, 0.0)
     }
 
-    pub(super) fn statistics(&self, data: &Data<'_>) -> Result<Statistics> {
+    /// Shares below `grain` are [coarsened](coarsen).
+    pub(super) fn statistics(&self, data: &Data<'_>, grain: f64) -> Result<Statistics> {
         let (sums, log_likelihood, _) = self.fold(
             data.rows,
             || (self.gaussians.empty_sums(), 0.0, Tile::default()),
@@ -34,6 +35,9 @@ impl MixtureModel {
                     * RowRef::from_slice(weights).transpose();
                 for c in 0..tile.shares.ncols() {
                     let (used, spare) = tile.shares.column_mut(c).split_at_mut(weights.len());
+                    if grain > 0.0 {
+                        coarsen(used, first, grain);
+                    }
                     used.iter_mut().zip(weights).for_each(|(share, weight)| *share *= weight);
                     spare.fill(0.0);
                 }
@@ -45,6 +49,18 @@ impl MixtureModel {
             },
         )?;
         Ok(Statistics { sums, floor: self.floor.clone(), log_likelihood })
+    }
+}
+
+/// Rounds each share below `grain` to that or to 0, without bias, so that the M step skips most rows of a component
+/// even where others overlap it. A row's threshold is the same in every pass, which lets EM settle.
+fn coarsen(shares: &mut [f64], first: usize, grain: f64) {
+    // Multiples of the golden ratio, modulo 1, are evenly spread.
+    const GOLDEN: u32 = 0x9E37_79B9;
+    let unit = grain / 2f64.powi(32);
+    for (row, share) in (first..).zip(shares) {
+        let threshold = unit * f64::from((row as u32).wrapping_mul(GOLDEN));
+        *share = if *share > threshold { share.max(grain) } else { 0.0 };
     }
 }
 

@@ -129,6 +129,32 @@ fn one_run_reaches_the_planted_likelihood() {
 }
 
 #[test]
+fn rounded_shares_lose_less_than_the_tolerance() {
+    let truth = planted(6, 20, Covariance::Diagonal, 0.9);
+    let (rows, full) = (draw(&truth, 12_000), GaussianMixture::new(6));
+    // The rounding follows the tolerance.
+    let [rounded, exact] = [1e-3, 0.0]
+        .map(|tolerance| full.tolerance(tolerance).max_iterations(3))
+        .map(|estimator| mean_density(&estimator.fit(rows.as_ref()).unwrap().model, &rows));
+    assert!(
+        rounded > mean_density(&truth, &rows) && rounded != exact && exact - rounded < 1e-3,
+        "{rounded} {exact}"
+    );
+}
+
+#[test]
+fn a_column_that_others_determine_is_named() {
+    let rows = draw(&planted(3, 3, Covariance::Full, 4.0), 600);
+    let warnings = |noise: f64| {
+        let sum = |i: usize| rows[(i, 0)] + rows[(i, 1)] + noise * rows[(i, 2)];
+        let rows = Mat::from_fn(600, 3, |i, j| if j < 2 { rows[(i, j)] } else { sum(i) });
+        GaussianMixture::new(3).fit(rows.as_ref()).unwrap().report.warnings
+    };
+    assert!(warnings(0.0)[0].starts_with("column 3 is a linear function of earlier columns"));
+    assert!(warnings(0.01).is_empty());
+}
+
+#[test]
 fn the_moment_estimates_converge() {
     let line = |means: [f64; 2], variances: [f64; 2]| {
         let means = MatRef::from_row_major_slice(&means, 2, 1);

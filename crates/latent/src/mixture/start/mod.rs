@@ -121,6 +121,17 @@ impl<'a> Starter<'a> {
         }
     }
 
+    /// The same problem with another form of covariance.
+    pub fn with_form(&self, form: Covariance) -> Result<Self> {
+        Self::new(self.data, self.k, form, self.floor, self.seed)
+    }
+
+    /// A model with diagonal covariances, in this problem's form.
+    pub fn widen(&self, diagonal: &MixtureModel) -> Option<MixtureModel> {
+        let entry = |c, at| diagonal.gaussians.entry(diagonal.covariances(), c, at);
+        self.model(&diagonal.weights, diagonal.means(), entry)
+    }
+
     fn partition(&self, labels: &[usize]) -> Result<MixtureModel> {
         partition(self.data, (labels, self.k), self.form, self.floor)
     }
@@ -176,7 +187,7 @@ impl<'a> Starter<'a> {
     fn centred(&self, units: &[f64]) -> Mat<f64> {
         let (rows, means) = (self.data.rows, &self.survey.means);
         let (mut centred, mut tile) = (Mat::zeros(rows.nrows(), rows.ncols()), Tile::default());
-        for range in Tile::ranges(rows.nrows()) {
+        for range in Tile::cached_ranges(rows.shape()) {
             tile.load(rows.get(range.clone(), ..));
             for (j, (mean, unit)) in means.iter().zip(units).enumerate() {
                 let (slots, scale) =
