@@ -1,0 +1,3 @@
+//! Planted codes and closed forms are met by every method.
+
+mod greedy;
