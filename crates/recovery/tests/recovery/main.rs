@@ -1,3 +1,5 @@
 //! Planted codes and closed forms are met by every method.
 
 mod greedy;
+mod guarantees;
+mod prony;

@@ -1,0 +1,96 @@
+//! From angles to whole positions and their values, by least squares on the coefficients.
+
+use std::f64::consts::TAU;
+
+use rankwise_core::Result;
+use rankwise_linalg::{Mat, c64, product, pseudo_inverse};
+
+use super::Spikes;
+
+const MAX_STEPS: usize = 20;
+/// A position is trusted if this many standard errors stay within half a step of the grid.
+const STANDARD_ERRORS: f64 = 3.0;
+
+pub(super) struct Measurements {
+    /// The real and the imaginary part of each coefficient in turn.
+    parts: Mat<f64>,
+    length: usize,
+}
+
+/// The best values at some positions.
+struct Placement {
+    positions: Vec<usize>,
+    waves: Mat<f64>,
+    values: Mat<f64>,
+    residual: Mat<f64>,
+}
+
+impl Measurements {
+    pub fn new(coefficients: &[c64], length: usize) -> Self {
+        let parts = Mat::from_fn(2 * coefficients.len(), 1, |i, _| part(coefficients[i / 2], i));
+        Self { parts, length }
+    }
+
+    /// Rounds the angles to the grid, and takes Gauss-Newton steps while the residual falls. Also counts the
+    /// positions that are in doubt.
+    pub fn place(&self, angles: &[f64]) -> Result<(Spikes, usize)> {
+        let mut best = self.fit(angles.iter().map(|angle| angle / TAU * self.length as f64))?;
+        let mut sensitivity = self.sensitivity(&best)?;
+        for _ in 0..MAX_STEPS {
+            let moves = product(sensitivity.as_ref(), best.residual.as_ref());
+            let moved = best.positions.iter().zip(moves.col_as_slice(0));
+            let next = self.fit(moved.map(|(&position, step)| position as f64 + step))?;
+            if next.residual.norm_l2() >= best.residual.norm_l2() {
+                break;
+            }
+            sensitivity = self.sensitivity(&next)?;
+            best = next;
+        }
+        let (residual, total) = (best.residual.norm_l2(), self.parts.norm_l2());
+        let freedom = self.parts.nrows() - 1 - 2 * best.positions.len();
+        let noise = (residual / (freedom as f64).sqrt()).max(f64::EPSILON * total);
+        let errors = sensitivity.row_iter().map(|row| noise * row.norm_l2());
+        let trusted = errors.filter(|error| STANDARD_ERRORS * error < 0.5).count();
+        let spikes = Spikes {
+            positions: best.positions,
+            values: best.values.col_as_slice(0).to_vec(),
+            relative_residual: residual / total,
+        };
+        Ok((spikes, angles.len() - trusted))
+    }
+
+    fn fit(&self, places: impl Iterator<Item = f64>) -> Result<Placement> {
+        let length = self.length as f64;
+        let mut positions: Vec<_> =
+            places.map(|place| place.round().rem_euclid(length) as usize).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        let waves = Mat::from_fn(self.parts.nrows(), positions.len(), |i, j| {
+            // Reducing the phase in whole numbers keeps its digits.
+            let phase = (i / 2) as u128 * positions[j] as u128 % self.length as u128;
+            part(c64::cis(-TAU * phase as f64 / length), i)
+        });
+        let values = product(pseudo_inverse(waves.as_ref())?.as_ref(), self.parts.as_ref());
+        let residual = &self.parts - product(waves.as_ref(), values.as_ref());
+        Ok(Placement { positions, waves, values, residual })
+    }
+
+    /// How far each position (a row) moves with each measurement, when the values are free to move too.
+    fn sensitivity(&self, Placement { waves, values, .. }: &Placement) -> Result<Mat<f64>> {
+        let (rows, count) = waves.shape();
+        let band = (rows / 2) as f64;
+        // The derivatives are scaled to the size of the waves, and the scale is restored below.
+        let jacobian = Mat::from_fn(rows, 2 * count, |i, j| {
+            let f = i / 2;
+            let wave = c64::new(waves[(2 * f, j % count)], waves[(2 * f + 1, j % count)]);
+            part(if j < count { wave * c64::new(0.0, -(f as f64) / band) } else { wave }, i)
+        });
+        let inverse = pseudo_inverse(jacobian.as_ref())?;
+        let steps = self.length as f64 / (TAU * band);
+        Ok(Mat::from_fn(count, rows, |j, i| inverse[(j, i)] * steps / values[(j, 0)]))
+    }
+}
+
+fn part(number: c64, row: usize) -> f64 {
+    [number.re, number.im][row % 2]
+}
