@@ -108,8 +108,11 @@ impl Codes {
 fn at_unit_scale(signals: MatRef<'_, f64>) -> (Mat<f64>, Vec<Size>) {
     let mut columns = signals.transpose().to_owned();
     let scale = |signal| {
-        let unit = unit_scale(columns.col(signal).norm_max());
-        columns.col_as_slice_mut(signal).iter_mut().for_each(|entry| *entry *= unit);
+        let entries = columns.col_as_slice_mut(signal);
+        // The bits of magnitudes are in the same order, and their maximum vectorises.
+        let largest = entries.iter().map(|entry| entry.abs().to_bits()).max();
+        let unit = unit_scale(largest.map_or(0.0, f64::from_bits));
+        entries.iter_mut().for_each(|entry| *entry *= unit);
         Size { unit, energy: columns.col(signal).transpose() * columns.col(signal) }
     };
     let sizes = (0..signals.nrows()).map(scale).collect();

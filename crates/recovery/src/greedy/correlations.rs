@@ -48,7 +48,7 @@ pub(super) struct Orthogonalise<'a> {
     pub overlaps: &'a [f64],
     pub pivot: f64,
     pub length: f64,
-    /// A row for each earlier direction, and one to be written.
+    /// A row for each earlier direction, and one to be written. Rows may be longer than `column`.
     pub directions: &'a mut [f64],
     pub correlations: &'a mut [f64],
     /// The squared distance of each atom from the span, if the choice is to allow for it.
@@ -63,16 +63,16 @@ impl Kernel for Orthogonalise<'_> {
         let column = cast_slice::<_, [S::f64s; TILE]>(self.column);
         let correlations = cast_slice_mut::<_, [S::f64s; TILE]>(self.correlations);
         let mut distances = self.distances.map(cast_slice_mut::<_, [S::f64s; TILE]>);
-        let tiles = column.len();
-        let (earlier, new) = cast_slice_mut::<_, [S::f64s; TILE]>(self.directions)
-            .split_at_mut(self.overlaps.len() * tiles);
+        let directions = cast_slice_mut::<_, [S::f64s; TILE]>(self.directions);
+        let stride = directions.len() / (self.overlaps.len() + 1);
+        let (earlier, new) = directions.split_at_mut(self.overlaps.len() * stride);
         let (scale, length) = (simd.splat_f64s(self.pivot.recip()), simd.splat_f64s(-self.length));
         let mut best = Best::new(simd);
-        for tile in 0..tiles {
+        for tile in 0..column.len() {
             let mut sums = column[tile];
             for (i, &overlap) in self.overlaps.iter().enumerate() {
                 let overlap = simd.splat_f64s(-overlap);
-                for (sum, &entry) in sums.iter_mut().zip(&earlier[i * tiles + tile]) {
+                for (sum, &entry) in sums.iter_mut().zip(&earlier[i * stride + tile]) {
                     *sum = simd.mul_add_e_f64s(overlap, entry, *sum);
                 }
             }

@@ -13,7 +13,7 @@ const MOST_ATOMS: usize = 1 << 14;
 const MOST_ENTRIES: usize = 1 << 21;
 
 /// A product with dense atoms waits on memory, so this many columns cost little more than one.
-const FETCHED: usize = 8;
+const FETCHED: usize = 4;
 
 /// The most columns that are kept in case their atoms are chosen later.
 const KEPT: usize = 64;
@@ -41,6 +41,7 @@ impl<'a> Gram<'a> {
     pub fn new(atoms: &'a UnitAtoms<'a>, steps: usize) -> Self {
         let (count, dimension) = (atoms.factors.len(), atoms.dictionary.dimension());
         let width = count.next_multiple_of(PADDING);
+        // A step that fetches its column takes about as long as `FETCHED` columns of the whole matrix.
         let formed = steps >= count / FETCHED
             && count <= MOST_ATOMS
             && (atoms.is_dense() || count * dimension <= MOST_ENTRIES)

@@ -49,7 +49,7 @@ impl<'a> Omp<'a> {
     }
 
     /// Adds atoms until the residual's Euclidean length (not its square) is at most `residual`. If some signal does
-    /// not get there, the status is [`Status::Stalled`].
+    /// not get there, the status is [`Status::Stalled`], unless it misses by less than about 10⁻⁷ of its length.
     pub fn residual(residual: f64) -> Self {
         Self { sparsity: None, residual: Some(residual), order_recursive: false, observer: &Silent }
     }

@@ -4,7 +4,7 @@ use rankwise_linalg::MatRef;
 use rankwise_linalg::simd::{Isa, Rows};
 
 use super::batch::Code;
-use super::correlations::{Orthogonalise, Subtract};
+use super::correlations::{Orthogonalise, PADDING, Subtract};
 use super::factor::Factor;
 use super::goal::Course;
 use super::gram::{Fetched, Gram};
@@ -32,6 +32,8 @@ impl Pursuer {
     ) -> Code {
         let Self { factor, fetched, directions, overlaps, distances } = self;
         let (isa, width) = (Isa::best(), correlations.len());
+        // An odd number of tiles keeps the rows from competing for the same sets of the cache.
+        let stride = width | PADDING;
         factor.clear();
         distances.clear();
         distances.resize(if order_recursive { width } else { 0 }, 1.0);
@@ -39,7 +41,7 @@ impl Pursuer {
         while !course.is_over() && !course.is_negligible(correlations[atom]) {
             let (chosen, products) = (factor.atoms().len(), directions.flat::<f64>());
             overlaps.clear();
-            overlaps.extend((0..chosen).map(|i| products[i * width + atom]));
+            overlaps.extend((0..chosen).map(|i| products[i * stride + atom]));
             let Some((pivot, length)) = factor.push(atom, overlaps, correlations[atom]) else {
                 break;
             };
@@ -47,7 +49,7 @@ impl Pursuer {
             if course.is_over() {
                 break;
             }
-            directions.reshape(chosen + 1, width);
+            directions.reshape(chosen + 1, stride);
             atom = isa.run(Orthogonalise {
                 column: gram.column(atom, fetched, correlations, course.steps_left()),
                 overlaps,
