@@ -1,11 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod basis_pursuit;
 mod dictionary;
 mod greedy;
 mod guarantees;
 mod prony;
+mod transforms;
 
+pub use basis_pursuit::BasisPursuit;
 pub use dictionary::{Dictionary, Transform};
 pub use greedy::{HardThresholding, MatchingPursuit, Omp};
 pub use guarantees::{Certificate, Coherence, Spark, Uncertainty};
 pub use prony::{Prony, Spikes};
+pub use transforms::{SpikesAndSines, Subsampled};

@@ -1,5 +1,7 @@
 //! Planted codes and closed forms are met by every method.
 
+mod basis_pursuit;
 mod greedy;
 mod guarantees;
 mod prony;
+mod transforms;
