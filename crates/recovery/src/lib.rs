@@ -5,6 +5,7 @@ mod dictionary;
 mod greedy;
 mod guarantees;
 mod prony;
+mod starts;
 mod transforms;
 
 pub use basis_pursuit::BasisPursuit;
@@ -12,4 +13,5 @@ pub use dictionary::{Dictionary, Transform};
 pub use greedy::{HardThresholding, MatchingPursuit, Omp};
 pub use guarantees::{Certificate, Coherence, Spark, Uncertainty};
 pub use prony::{Prony, Spikes};
+pub use starts::{ClusteringStart, SquareStart};
 pub use transforms::{SpikesAndSines, Subsampled};

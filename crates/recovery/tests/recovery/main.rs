@@ -4,4 +4,5 @@ mod basis_pursuit;
 mod greedy;
 mod guarantees;
 mod prony;
+mod starts;
 mod transforms;
