@@ -83,11 +83,13 @@ impl<'a> SquareStart<'a> {
             self.observer.step("solving linear programs", report.iterations, ROUNDS)?;
             let first = report.iterations * k;
             let constraints = match filters.len() == k {
-                // Two mixtures of the same two columns hold each other in place, so the densest are sought anew.
-                true => vec![
-                    dual_basis(&filters)?,
-                    fresh_constraints(signals, &filters[..3 * k / 4], first),
-                ],
+                true => {
+                    // Mixtures of the same two columns hold each other in place. They are among the densest, so
+                    // those are sought anew, and from sums of their atoms.
+                    let (atoms, kept) = (dual_basis(&filters)?, 3 * k / 4);
+                    let sums = atoms.get(.., kept..k - 1) + atoms.get(.., kept + 1..);
+                    vec![atoms, sums, fresh_constraints(signals, &filters[..kept], first)]
+                }
                 false => vec![fresh_constraints(signals, &filters, first)],
             };
             for constraints in constraints {
