@@ -3,6 +3,7 @@
 mod basis_pursuit;
 mod greedy;
 mod guarantees;
+mod lasso;
 mod prony;
 mod starts;
 mod transforms;
