@@ -20,6 +20,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("machines", &["core", "linalg", "estimation"]),
     ("convex", &["core", "linalg"]),
     ("latent", &["core", "linalg", "tensor"]),
+    ("recovery", &["core", "linalg"]),
     ("io", &["core"]),
     ("report", &["core"]),
     (
