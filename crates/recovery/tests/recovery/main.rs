@@ -4,6 +4,7 @@ mod basis_pursuit;
 mod greedy;
 mod guarantees;
 mod lasso;
+mod learn;
 mod prony;
 mod starts;
 mod transforms;
