@@ -1,7 +1,7 @@
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::svd::{ComputeSvdVectors, svd_scratch};
-use faer::{Mat, MatRef, Par};
+use faer::linalg::svd::{ComputeSvdVectors, SvdParams, svd_scratch};
+use faer::{Auto, Mat, MatRef, Par};
 use rankwise_core::{Error, Result};
 
 use crate::scale::{scaled, unit_scale_of};
@@ -53,17 +53,26 @@ fn decompose(matrix: MatRef<'_, f64>, vectors: Option<[&mut Mat<f64>; 2]>) -> Re
     let mut values = Diag::zeros(rows.min(columns));
     let Some(scale) = unit_scale_of(matrix)? else { return Ok(vec![0.0; rows.min(columns)]) };
     let wanted = if vectors.is_some() { ComputeSvdVectors::Thin } else { ComputeSvdVectors::No };
-    let (u, v) = vectors.map(|[u, v]| (u.as_mut(), v.as_mut())).unzip();
-    let scratch = svd_scratch::<f64>(rows, columns, wanted, wanted, Par::Seq, Default::default());
-    faer::linalg::svd::svd(
-        scaled(matrix, scale).as_ref(),
-        values.as_mut(),
-        u,
-        v,
-        Par::Seq,
-        MemStack::new(&mut MemBuffer::new(scratch)),
-        Default::default(),
-    )
-    .map_err(|_| Error::Numerical("the singular values did not converge".into()))?;
+    let (mut u, mut v) = vectors.map(|[u, v]| (u, v)).unzip();
+    let matrix = scaled(matrix, scale);
+    let mut attempt = |params: SvdParams| {
+        let scratch = svd_scratch::<f64>(rows, columns, wanted, wanted, Par::Seq, params.into());
+        let outcome = faer::linalg::svd::svd(
+            matrix.as_ref(),
+            values.as_mut(),
+            u.as_mut().map(|u| Mat::as_mut(u)),
+            v.as_mut().map(|v| Mat::as_mut(v)),
+            Par::Seq,
+            MemStack::new(&mut MemBuffer::new(scratch)),
+            params.into(),
+        );
+        outcome.is_ok() && [&u, &v].into_iter().flatten().all(|vectors| vectors.is_all_finite())
+    };
+    // Divide and conquer can report success with NaN in the vectors of a singular matrix. The slower
+    // QR iteration then takes over.
+    let usual = <SvdParams as Auto<f64>>::auto();
+    if !attempt(usual) && !attempt(SvdParams { recursion_threshold: usize::MAX, ..usual }) {
+        return Err(Error::Numerical("the singular values did not converge".into()));
+    }
     Ok(values.column_vector().iter().map(|value| value / scale).collect())
 }

@@ -130,7 +130,7 @@ fn no_penalty_gives_least_squares() {
 
 #[test]
 fn codes_follow_the_scales_of_atoms_and_signals() {
-    for (atom, signal) in [(1e120, 1.0), (1e-120, 1e-50), (1.0, 1e200), (1e-20, 1e-200)] {
+    for (atom, signal) in [(1e200, 1.0), (1e-200, 1e-50), (1.0, 1e200), (1e-20, 1e-200)] {
         let (atoms, signals) = (mat![[atom, 0.0], [0.0, atom]], mat![[3.0 * signal, 0.0]]);
         let dictionary = Dictionary::new(&atoms).unwrap();
         let codes = Lasso::new(atom * signal).encode(&dictionary, signals.as_ref()).unwrap().model;
