@@ -63,6 +63,25 @@ pub struct Check {
 }
 
 impl Check {
+    /// What a proved curvature, or else the witnesses against convexity and concavity, come to.
+    pub(crate) fn of(
+        curvature: Curvature,
+        witnesses: [Option<Witness>; 2],
+        domain: Domain,
+        proof: Proof,
+    ) -> Self {
+        let verdict = Verdict::of(curvature, witnesses.iter().all(Option::is_some));
+        let [not_convex, not_concave] = witnesses;
+        Self {
+            verdict,
+            not_convex,
+            not_concave,
+            opening: None,
+            domain: domain.into_grounds(),
+            proof,
+        }
+    }
+
     /// The proof, step by step. It is written out only when asked for.
     pub fn proof(&self) -> Vec<Step> {
         let mut steps =
@@ -99,20 +118,11 @@ impl Function {
         if curvature == Curvature::Unknown {
             (curvature, witnesses) = self.by_chords_or_derivatives(&domain, &mut prover);
         }
-        let verdict = Verdict::of(curvature, witnesses.iter().all(Option::is_some));
         let proof = match curvature {
             Curvature::Unknown => Proof::default(),
             _ => prover.into_proof(self.expr()),
         };
-        let [not_convex, not_concave] = witnesses;
-        Ok(Check {
-            verdict,
-            not_convex,
-            not_concave,
-            opening: None,
-            domain: domain.into_grounds(),
-            proof,
-        })
+        Ok(Check::of(curvature, witnesses, domain, proof))
     }
 
     /// The curvature by the rules alone if they settle it, and otherwise with rewriting.

@@ -5,7 +5,7 @@ use rankwise_core::{Error, Result};
 use crate::domain::Domain;
 use crate::refute::{Inequality, Search};
 use crate::rules::Prover;
-use crate::{Budget, Check, Curvature, Expr, Function, Step, Verdict, Witness, atoms};
+use crate::{Budget, Check, Curvature, Expr, Function, Step, Witness, atoms};
 
 /// The most directions z in which a counterexample is sought.
 const MOST_DIRECTIONS: usize = 32;
@@ -37,17 +37,8 @@ impl Function {
         if curvature == Curvature::Unknown {
             (witnesses, steps) = refute(matrix, &domain, &mut prover.budget);
         }
-        let [not_convex, not_concave] = witnesses;
-        let verdict = Verdict::of(curvature, not_convex.is_some() && not_concave.is_some());
         let proof = prover.into_matrix_proof(line, matrix, steps);
-        Ok(Check {
-            verdict,
-            not_convex,
-            not_concave,
-            opening: None,
-            domain: domain.into_grounds(),
-            proof,
-        })
+        Ok(Check::of(curvature, witnesses, domain, proof))
     }
 }
 
