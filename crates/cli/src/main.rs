@@ -25,6 +25,11 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+// A command runs once, so all its memory is fresh. With the system's allocator, faults on small pages take up to a
+// third of its time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds low-dimensional structure in data.
 #[derive(Parser)]
 #[command(name = "rankwise", version, max_term_width = 100)]

@@ -14,7 +14,7 @@ pub mod summary;
 pub use error::{Error, Result};
 pub use fit::{Fit, Report, Status, StopRule};
 pub use largest::largest;
-pub use memory::{check_memory, prefer_huge_pages};
+pub use memory::{check_memory, huge_zeros, prefer_huge_pages};
 pub use names::Names;
 pub use observer::{Observer, Progress, Silent};
 pub use parts::{Part, Parts, Persist};

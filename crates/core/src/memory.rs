@@ -1,3 +1,5 @@
+use std::alloc::{GlobalAlloc, Layout, System};
+
 use crate::{Error, Result};
 
 /// Refuses a `rows` × `columns` array of `f64` for which the system will not give the memory. `what`
@@ -5,16 +7,35 @@ use crate::{Error, Result};
 ///
 /// A failed allocation ends the process, so call this before any whose size the input does not bound.
 pub fn check_memory(what: &str, rows: usize, columns: usize) -> Result<()> {
-    let mut probe = Vec::<f64>::new();
-    let reserved = probe.try_reserve_exact(rows.saturating_mul(columns));
-    // An allocation that is never used may be optimised away, and would then always succeed.
-    std::hint::black_box(&probe);
-    reserved.map_err(|_| {
-        let gigabytes = rows as f64 * columns as f64 * 8e-9;
-        Error::Data(format!(
-            "{what}, {rows} × {columns} numbers or {gigabytes:.1} GB, cannot fit in memory"
-        ))
-    })
+    if is_granted(rows.saturating_mul(columns)) {
+        return Ok(());
+    }
+    let gigabytes = rows as f64 * columns as f64 * 8e-9;
+    Err(Error::Data(format!(
+        "{what}, {rows} × {columns} numbers or {gigabytes:.1} GB, cannot fit in memory"
+    )))
+}
+
+/// Asks the system itself, since a program's own allocator may promise memory that does not exist.
+#[allow(unsafe_code, reason = "no safe call chooses an allocator")]
+fn is_granted(numbers: usize) -> bool {
+    let Ok(layout) = Layout::array::<f64>(numbers.max(1)) else { return false };
+    // SAFETY: the layout is not empty, and what is allocated is freed with the same layout.
+    unsafe {
+        // An allocation that is never used may be optimised away, and would then always succeed.
+        let start = std::hint::black_box(System.alloc(layout));
+        if !start.is_null() {
+            System.dealloc(start, layout);
+        }
+        !start.is_null()
+    }
+}
+
+/// So many zeros, on huge pages if they fill any. They take up memory only as they are written.
+pub fn huge_zeros<T: Clone + Default>(count: usize) -> Vec<T> {
+    let items = vec![T::default(); count];
+    prefer_huge_pages(items.as_ptr(), count);
+    items
 }
 
 /// Asks Linux to back a large allocation, not yet written to, with huge pages. Elsewhere it does nothing.

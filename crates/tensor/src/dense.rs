@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rankwise_core::{Error, Result, check_memory, prefer_huge_pages};
+use rankwise_core::{Error, Result, check_memory, huge_zeros};
 use rankwise_linalg::{Accum, Mat, MatMut, MatRef, Matrix, multiply};
 use rayon::prelude::*;
 
@@ -209,7 +209,6 @@ impl<'a> Dense<'a> {
 
 /// Zeros that are quick to write to for the first time.
 pub(crate) fn zeros(count: usize) -> Vec<f64> {
-    let values = vec![0.0; count];
-    prefer_huge_pages(values.as_ptr(), count);
+    let values = huge_zeros(count);
     values
 }

@@ -1,7 +1,7 @@
 //! From predictors to the columns of a regression: each category becomes an indicator.
 
 use rankwise_core::summary::Value;
-use rankwise_core::{Csr, Result, Summary, check_memory, prefer_huge_pages};
+use rankwise_core::{Csr, Result, Summary, check_memory, huge_zeros};
 use rankwise_estimation::LeastSquares;
 use rankwise_io::{Coding, Schema};
 use rankwise_linalg::{MatRef, Matrix};
@@ -152,8 +152,7 @@ impl Design {
             return Csr::from_rows(width, rows.iter().map(entries)).map(Regressors::Sparse);
         }
         check_memory("the predictors", rows.len(), width)?;
-        let mut values = vec![0.0; rows.len() * width];
-        prefer_huge_pages(values.as_ptr(), values.len());
+        let mut values = huge_zeros(rows.len() * width);
         values
             .par_chunks_mut(width)
             .zip(rows)

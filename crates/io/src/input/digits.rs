@@ -2,7 +2,7 @@
 //! time, so that numbers of varying length cost no mispredicted branches.
 
 /// Whole numbers of this many digits are exact as `f64`.
-pub(super) const EXACT_DIGITS: usize = 15;
+const EXACT_DIGITS: usize = 15;
 
 const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
     [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
@@ -143,7 +143,7 @@ fn digit_count(word: &[u8; 8]) -> usize {
 
 /// The value and number of the digits that `word` starts with.
 #[inline(always)]
-fn digits(word: &[u8; 8]) -> (u32, usize) {
+pub(super) fn digits(word: &[u8; 8]) -> (u32, usize) {
     let count = digit_count(word);
     (eight_digits(offsets(word).unbounded_shl(64 - 8 * count as u32)), count)
 }

@@ -82,20 +82,22 @@ impl LineReader {
             }
             (scanner.lines_left_behind(), outcome.map(|()| piece))
         };
+        let mut ready = Vec::new();
         while !block.is_empty() {
-            let parse_block = || -> Outcome<()> {
-                let pieces = pieces(&block[position..]).into_par_iter();
-                for (lines, piece) in pieces.map(parse_piece).collect::<Vec<_>>() {
-                    lines_read += lines;
-                    merge(piece.map_err(|problem| problem.on_line(lines_read + 1))?);
-                }
-                Ok(())
+            let read_and_merge = || {
+                ready.drain(..).for_each(&mut merge);
+                blocks.next()
             };
-            let (next, parsed) = rayon::join(|| blocks.next(), parse_block);
+            let parse = || pieces(&block[position..]).into_par_iter().map(parse_piece).collect();
+            let (next, parsed): (_, Vec<_>) = rayon::join(read_and_merge, parse);
             // Damaged compression explains a line of nonsense, so it is reported first.
             (block, position) = (next?.content, 0);
-            parsed?;
+            for (lines, piece) in parsed {
+                lines_read += lines;
+                ready.push(piece.map_err(|problem| problem.on_line(lines_read + 1))?);
+            }
         }
+        ready.into_iter().for_each(merge);
         Ok(())
     }
 }

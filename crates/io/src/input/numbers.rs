@@ -1,5 +1,5 @@
 use super::Decimal;
-use super::digits::{EXACT_DIGITS, leading_number};
+use super::digits::{digits, leading_number};
 use super::lines::line_end;
 use crate::error::{Problem, quoted};
 
@@ -82,13 +82,12 @@ impl<'a> Scanner<'a> {
     fn number_before(&mut self, mark: u8) -> Option<f64> {
         self.skip_blanks();
         let start = self.position;
-        let mut whole = 0i64;
-        while let digit @ b'0'..=b'9' = self.peek() {
-            whole = whole.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
-            self.position += 1;
-        }
-        if self.at_number_end(mark) && (1..=EXACT_DIGITS).contains(&(self.position - start)) {
-            return Some(whole as f64);
+        if let Some(word) = self.text.as_bytes()[start..].first_chunk() {
+            let (whole, count) = digits(word);
+            if (1..8).contains(&count) && ends_number(word[count], mark) {
+                self.position += count;
+                return Some(whole.into());
+            }
         }
         self.general_number(start, mark)
     }
@@ -133,7 +132,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn at_number_end(&self, mark: u8) -> bool {
-        matches!(self.peek(), b' ' | b'\t' | b'\n' | b'\r') || self.peek() == mark
+        ends_number(self.peek(), mark)
     }
 
     #[inline(always)]
@@ -148,4 +147,9 @@ impl<'a> Scanner<'a> {
     fn peek(&self) -> u8 {
         self.text.as_bytes().get(self.position).copied().unwrap_or(b'\n')
     }
+}
+
+#[inline(always)]
+fn ends_number(byte: u8, mark: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b'\r') || byte == mark
 }

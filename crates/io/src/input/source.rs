@@ -14,6 +14,10 @@ use crate::error::{Outcome, Problem, refuse};
 /// The most that one file may hold, once decompressed.
 const MAX_BYTES: u64 = 16 << 30;
 
+/// How much of a long read one thread does at a time: a huge page.
+#[cfg(unix)]
+const TASK_BYTES: usize = 2 << 20;
+
 const HEAD_BYTES: u64 = 8 << 10;
 pub(super) const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
@@ -179,10 +183,33 @@ impl Read for Source {
             self.head.drain(..read);
             return Ok(read);
         }
-        let read = self.reader.read(buffer);
+        let read = match &self.rewinder {
+            #[cfg(unix)]
+            Some(Rewinder(file)) if !self.gzipped && buffer.len() > 2 * TASK_BYTES => {
+                read_in_parallel(file, buffer)
+            }
+            _ => self.reader.read(buffer),
+        };
         let read = read.map_err(|error| io::Error::new(error.kind(), self.explain(error).cause))?;
         self.total += read as u64;
         check_size(self.total).map_err(|problem| io::Error::other(problem.cause))?;
         Ok(read)
     }
+}
+
+/// Clearing fresh pages and copying into them takes longer than the disk's cache, so threads share it.
+#[cfg(unix)]
+fn read_in_parallel(mut file: &File, buffer: &mut [u8]) -> io::Result<usize> {
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+
+    let start = file.stream_position()?;
+    let count = file.metadata()?.len().saturating_sub(start).min(buffer.len() as u64) as usize;
+    let chunks = buffer[..count].par_chunks_mut(TASK_BYTES).enumerate();
+    chunks.try_for_each(|(task, chunk)| {
+        file.read_exact_at(chunk, start + (task * TASK_BYTES) as u64)
+    })?;
+    file.seek_relative(count as i64)?;
+    Ok(count)
 }

@@ -1,4 +1,4 @@
-use rankwise_core::{Csr, check_memory};
+use rankwise_core::{Csr, check_memory, huge_zeros};
 
 use crate::error::{Outcome, Problem};
 use crate::input::room;
@@ -94,5 +94,5 @@ pub(crate) fn room_for(rows: usize, columns: usize) -> Outcome<Vec<f64>> {
 /// A dense matrix of zeros, which takes up memory only as it is written.
 pub(crate) fn zeros(rows: usize, columns: usize) -> Outcome<Vec<f64>> {
     check_memory("the matrix", rows, columns).map_err(Problem::new)?;
-    Ok(vec![0.0; rows * columns])
+    Ok(huge_zeros(rows * columns))
 }

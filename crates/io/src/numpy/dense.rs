@@ -5,7 +5,7 @@ use std::io::Read;
 use super::numbers::Numbers;
 use crate::TensorValues;
 use crate::error::{Outcome, refuse};
-use crate::matrix::{Order, Values, room_for};
+use crate::matrix::{Order, Values};
 
 /// Reads an array of two axes, or of one as a column. `name` is that of an archive's member.
 pub(crate) fn read_dense(name: Option<&str>, reader: impl Read) -> Outcome<Values> {
@@ -19,7 +19,7 @@ pub(crate) fn read_dense(name: Option<&str>, reader: impl Read) -> Outcome<Value
             shape.len()
         ),
     };
-    let (order, values) = elements(numbers, rows, columns)?;
+    let (order, values) = elements(numbers, (rows, columns))?;
     Ok(Values::Dense { rows, columns, order, values })
 }
 
@@ -33,20 +33,14 @@ pub(crate) fn read_array(
     if shape.is_empty() || count == 0 {
         refuse!("it holds no tensor: the array's shape is {shape:?}");
     }
-    let (order, values) = elements(numbers, shape[0], count / shape[0])?;
+    let (order, values) = elements(numbers, (shape[0], count / shape[0]))?;
     Ok((shape, TensorValues::Dense { order, values }))
 }
 
-fn elements(
-    mut numbers: Numbers<impl Read>,
-    rows: usize,
-    columns: usize,
-) -> Outcome<(Order, Vec<f64>)> {
-    let mut values = room_for(rows, columns)?;
-    while !numbers.read_onto(&mut values)? {}
+fn elements(numbers: Numbers<impl Read>, shape: (usize, usize)) -> Outcome<(Order, Vec<f64>)> {
     let order = match numbers.header.declared.order() {
         npyz::Order::C => Order::RowMajor,
         npyz::Order::Fortran => Order::ColumnMajor,
     };
-    Ok((order, values))
+    Ok((order, numbers.into_vec(shape)?))
 }

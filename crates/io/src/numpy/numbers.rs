@@ -2,10 +2,13 @@
 
 use std::io::{self, Read};
 
+use npyz::{Endianness, TypeChar};
+
 use super::element::Decoder;
 use super::header::Header;
 use crate::error::Outcome;
 use crate::input::check_size;
+use crate::matrix::{room_for, zeros};
 
 /// How much is decoded at a time: a multiple of every element's size that stays in the cache.
 const CHUNK_BYTES: u64 = 256 << 10;
@@ -39,7 +42,7 @@ impl<R: Read> Numbers<R> {
     }
 
     /// Appends some more elements, and says whether they were the last. The file must hold exactly those declared.
-    pub fn read_onto(&mut self, values: &mut Vec<f64>) -> Outcome<bool> {
+    fn read_onto(&mut self, values: &mut Vec<f64>) -> Outcome<bool> {
         let wanted = self.header.bytes().unwrap_or(u64::MAX);
         check_size(wanted)?;
         let unusable = |error| self.header.unusable(error);
@@ -57,21 +60,41 @@ impl<R: Read> Numbers<R> {
         Ok(last)
     }
 
-    /// Each element in the order of the file.
-    pub fn each(mut self) -> impl Iterator<Item = Outcome<f64>> {
-        let (mut values, mut next, mut last) = (Vec::new(), 0, false);
-        std::iter::from_fn(move || {
-            if next == values.len() && !last {
-                values.clear();
-                (next, last) = (0, true);
-                match self.read_onto(&mut values) {
-                    Ok(ended) => last = ended,
-                    Err(problem) => return Some(Err(problem)),
-                }
-            }
-            let value = *values.get(next)?;
-            next += 1;
-            Some(Ok(value))
-        })
+    /// All the elements, in the order of the file. They make a matrix of this shape.
+    pub fn into_vec(mut self, (rows, columns): (usize, usize)) -> Outcome<Vec<f64>> {
+        let element = &self.header.element;
+        let is_native = (element.type_char(), element.size_field()) == (TypeChar::Float, 8)
+            && element.endianness() == Endianness::of_machine();
+        if !is_native {
+            let mut values = room_for(rows, columns)?;
+            while !self.read_onto(&mut values)? {}
+            return Ok(values);
+        }
+        let mut values = zeros(rows, columns)?;
+        let mut unfilled = bytemuck::cast_slice_mut(&mut values);
+        check_size(unfilled.len() as u64)?;
+        let unusable = |error| self.header.unusable(error);
+        let mut reader = self.chunk.as_slice().chain(&mut self.reader);
+        while let read @ 1.. = reader.read(unfilled).map_err(unusable)? {
+            self.held += read as u64;
+            unfilled = &mut unfilled[read..];
+        }
+        self.header
+            .check_held(self.held + io::copy(&mut reader, &mut io::sink()).map_err(unusable)?)?;
+        Ok(values)
+    }
+
+    /// Hands `take` all the elements, some at a time.
+    pub fn try_for_each_chunk(
+        mut self,
+        mut take: impl FnMut(&[f64]) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let (mut values, mut last) = (Vec::new(), false);
+        while !last {
+            values.clear();
+            last = self.read_onto(&mut values)?;
+            take(&values)?;
+        }
+        Ok(())
     }
 }

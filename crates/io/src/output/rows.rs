@@ -153,7 +153,8 @@ pub(super) fn csv_header(rows: &Rows) -> String {
 }
 
 fn csv_rows(rows: &Rows, first: usize, values: &[f64]) -> String {
-    let (mut text, mut digits) = (String::new(), zmij::Buffer::new());
+    // Room for numbers with all their digits.
+    let (mut text, mut digits) = (String::with_capacity(24 * values.len()), zmij::Buffer::new());
     for (row, values) in (first..).zip(values.chunks(rows.columns.len())) {
         rows.names.iter().for_each(|column| push_text(&mut text, &column.names[row]));
         for &value in values {

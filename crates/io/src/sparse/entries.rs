@@ -1,3 +1,5 @@
+use std::iter::repeat_n;
+
 use rankwise_core::Csr;
 
 use super::shape::{Layout, Shape};
@@ -18,6 +20,35 @@ pub(crate) struct Entries {
 struct Run {
     row: u32,
     length: u32,
+}
+
+/// The rows of some entries, or their columns.
+pub(super) enum Places {
+    Listed(Vec<u32>),
+    /// How many there are of each, in order.
+    Counted(Vec<usize>),
+}
+
+impl Places {
+    pub fn into_list(self) -> Vec<u32> {
+        match self {
+            Self::Listed(list) => list,
+            Self::Counted(counts) => {
+                (0..).zip(counts).flat_map(|(place, count)| repeat_n(place, count)).collect()
+            }
+        }
+    }
+
+    fn into_runs(self) -> Vec<Run> {
+        // A file within the limit on size has fewer than 2³² entries in a run.
+        let run = |(row, length): (u32, usize)| Run { row, length: length as u32 };
+        match self {
+            Self::Listed(list) => {
+                list.chunk_by(u32::eq).map(|same| run((same[0], same.len()))).collect()
+            }
+            Self::Counted(counts) => (0..).zip(counts).map(run).collect(),
+        }
+    }
 }
 
 /// What an entry off the diagonal says of its mirror image.
@@ -57,6 +88,22 @@ impl Entries {
     pub fn expecting(count: usize) -> Self {
         let count = count.min(1 << 23);
         Self { runs: Vec::new(), columns: room(count), values: room(count) }
+    }
+
+    /// These entries, less any counts of zero.
+    pub(super) fn listed(
+        rows: Places,
+        columns: Vec<u32>,
+        values: Vec<f64>,
+        layout: Layout,
+    ) -> Self {
+        if !(layout.counts && values.contains(&0.0)) {
+            return Self { runs: rows.into_runs(), columns, values };
+        }
+        let mut entries = Self::expecting(values.len());
+        let places = rows.into_list().into_iter().zip(columns);
+        places.zip(values).for_each(|(place, value)| entries.add(place, value, layout));
+        entries
     }
 
     #[inline]

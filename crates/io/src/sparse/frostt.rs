@@ -1,11 +1,14 @@
 //! FROSTT's `.tns`: an entry a line, as its indices from 1 and then its value.
 
+use rankwise_core::huge_zeros;
 use rayon::prelude::*;
 
 use super::shape::{SPARE_LINES, index};
 use crate::TensorValues;
 use crate::error::{Outcome, Problem, counted, quoted, refuse};
 use crate::input::{Decimal, LineReader, Scanner, Source};
+
+const TASK_ENTRIES: usize = 1 << 13;
 
 pub(crate) fn read_frostt(
     source: Source,
@@ -152,12 +155,14 @@ impl Coordinates {
     /// Adds each repeat to the first of its kind, and counts them.
     fn add_repeats(&mut self, shape: &[usize]) -> usize {
         // Places in row-major order sort fast. They wrap in a vast tensor, so equal ones prove nothing.
-        let mut places = vec![0u64; self.values.len()];
-        for (list, &length) in self.indices.iter().zip(shape) {
-            for (place, &index) in places.iter_mut().zip(list) {
-                *place = place.wrapping_mul(length as u64).wrapping_add(index.into());
+        let mut places = huge_zeros::<u64>(self.values.len());
+        places.par_chunks_mut(TASK_ENTRIES).enumerate().for_each(|(task, places)| {
+            for (list, &length) in self.indices.iter().zip(shape) {
+                for (place, &index) in places.iter_mut().zip(&list[task * TASK_ENTRIES..]) {
+                    *place = place.wrapping_mul(length as u64).wrapping_add(index.into());
+                }
             }
-        }
+        });
         if places.is_sorted_by(|a, b| a < b) {
             return 0;
         }

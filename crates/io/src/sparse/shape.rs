@@ -104,6 +104,25 @@ impl Shape {
         }
     }
 
+    /// Appends rows (`axis` 0) or columns of a file that numbers them from 0.
+    pub fn extend_indices(
+        self,
+        indices: &mut Vec<u32>,
+        axis: usize,
+        numbers: &[f64],
+    ) -> Outcome<()> {
+        let size = [self.rows, self.columns][axis];
+        // Added to 2⁵², a whole number stands in the low bits. Unlike a cast, this is done a vector at a time.
+        let low_bits = |number: f64| (number + (1u64 << 52) as f64).to_bits() as u32;
+        let fits = |number: f64| (f64::from(low_bits(number)) == number) & (number < size.into());
+        if !numbers.iter().fold(true, |all, &number| all & fits(number)) {
+            let stray = numbers.iter().copied().find(|&number| !fits(number)).unwrap_or_default();
+            return Err(outside(self.layout, (axis == 0) != self.layout.transpose, stray, 0, size));
+        }
+        indices.extend(numbers.iter().map(|&number| low_bits(number)));
+        Ok(())
+    }
+
     /// Refuses a size out of all proportion to the entries that the file really holds.
     pub fn check_against(self, entries: usize) -> Outcome<()> {
         let ((rows, columns), [row, column]) = (self.oriented(), self.layout.nouns());

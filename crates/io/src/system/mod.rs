@@ -80,7 +80,7 @@ fn read_archive(mut archive: Archive) -> Outcome<Variables> {
 
 fn read_member(archive: &mut Archive, name: &str) -> Outcome<Values> {
     if archive.numbers(name)?.len() == 1 {
-        let values = archive.numbers(name)?.each().collect::<Outcome<_>>()?;
+        let values = archive.numbers(name)?.into_vec((1, 1))?;
         return Ok(Values::Dense { rows: 1, columns: 1, order: Order::RowMajor, values });
     }
     read_dense(Some(name), archive.reader(&format!("{name}.npy"))?)

@@ -14,17 +14,33 @@ use crate::matrix::records::whole_float;
 /// The most levels of a column that is taken for categories unasked, and of any column.
 const MAX_LEVELS: [usize; 2] = [200, 5000];
 
+/// A column is judged by so many distinct cells.
+const MOST_JUDGED: usize = 2 * MAX_LEVELS[1];
+
 /// The distinct cells of a column with their counts, numbered as they come.
 #[derive(Default)]
-pub(super) struct Labels(IndexMap<String, usize, FxBuildHasher>);
+pub(super) struct Labels {
+    counted: IndexMap<String, usize, FxBuildHasher>,
+    /// Once there are too many for categories, each cell counts as new. Looking it up would take most of the time.
+    others: Vec<(String, usize)>,
+}
 
 impl Labels {
     #[inline]
     pub fn code(&mut self, cell: &str) -> f64 {
+        let Self { counted, others } = self;
+        if counted.len() == MOST_JUDGED {
+            others.push((cell.into(), 1));
+            return (MOST_JUDGED + others.len() - 1) as f64;
+        }
         let code =
-            self.0.get_index_of(cell).unwrap_or_else(|| self.0.insert_full(cell.into(), 0).0);
-        self.0[code] += 1;
+            counted.get_index_of(cell).unwrap_or_else(|| counted.insert_full(cell.into(), 0).0);
+        counted[code] += 1;
         code as f64
+    }
+
+    fn into_cells(self) -> Vec<(String, usize)> {
+        self.counted.into_iter().chain(self.others).collect()
     }
 }
 
@@ -90,7 +106,8 @@ enum Verdict {
 }
 
 fn judge(cells: &[(String, usize)], wanted: &Wanted, column: &str) -> Outcome<Verdict> {
-    let filled: Vec<_> = cells.iter().filter(|(cell, _)| !is_missing(cell)).collect();
+    let filled: Vec<_> =
+        cells.iter().filter(|(cell, _)| !is_missing(cell)).take(MOST_JUDGED).collect();
     let rows = |test: &dyn Fn(&str, usize) -> bool| -> usize {
         filled.iter().filter(|(cell, count)| test(cell, *count)).map(|(_, count)| count).sum()
     };
@@ -107,7 +124,7 @@ fn judge(cells: &[(String, usize)], wanted: &Wanted, column: &str) -> Outcome<Ve
         Reading::Known(coding) => Verdict::Coded(coding.clone()),
         _ if all == 0 => Verdict::Empty,
         Reading::Categories if filled.len() > MAX_LEVELS[1] => {
-            refuse!("{column} has {} categories, and the limit is {}", filled.len(), MAX_LEVELS[1])
+            refuse!("{column} has more than {} categories, which is the limit", MAX_LEVELS[1])
         }
         Reading::Categories => Verdict::Coded(levels(&filled)),
         _ if filled.iter().all(|(cell, _)| flag(cell).is_some()) => Verdict::Coded(Coding::Flag),
@@ -173,7 +190,7 @@ impl Texts {
     ) -> Outcome<Frame> {
         let mut codings = Vec::new();
         for (wanted, labels) in wanted.iter().zip(self.labels) {
-            let Some(mut cells) = labels.map(|labels| Vec::from_iter(labels.0)) else {
+            let Some(mut cells) = labels.map(Labels::into_cells) else {
                 codings.push(wanted.reading.coding().cloned());
                 continue;
             };

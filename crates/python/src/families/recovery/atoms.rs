@@ -1,6 +1,6 @@
 //! Dictionaries and codes, as Python gives and takes them.
 
-use rankwise_core::{Csr, Error, Fit, Part, Result, check_memory, prefer_huge_pages};
+use rankwise_core::{Csr, Error, Fit, Part, Result, check_memory, huge_zeros};
 use rankwise_linalg::Matrix;
 use rankwise_recovery::{Dictionary, SpikesAndSines, Subsampled, Transform};
 
@@ -58,8 +58,7 @@ pub fn coded(call: Call<'_>, Fit { model, report }: Fit<Csr>) -> Result<Output> 
 fn dense(codes: &Csr) -> Result<Part> {
     let (rows, columns) = Matrix::from(codes).shape();
     check_memory("the dense codes", rows, columns)?;
-    let mut values = vec![0.0; rows * columns];
-    prefer_huge_pages(values.as_ptr(), values.len());
+    let mut values = huge_zeros(rows * columns);
     Matrix::from(codes).entries().for_each(|(i, j, weight)| values[i * columns + j] = weight);
     Ok(Part::Array { shape: vec![rows, columns], values })
 }
