@@ -1,4 +1,4 @@
-use faer::RowRef;
+use faer::{MatRef, RowRef};
 use rankwise_core::{Error, Result};
 
 use crate::{Matrix, TruncatedSvd, singular_values, unit_scale};
@@ -8,6 +8,21 @@ use crate::{Matrix, TruncatedSvd, singular_values, unit_scale};
 pub fn row_length(row: RowRef<'_, f64>) -> f64 {
     let unit = unit_scale(row.iter().fold(0.0, |most, value| value.abs().max(most)));
     row.iter().fold(0.0, |sum, value| sum + (value * unit).powi(2)).sqrt() / unit
+}
+
+/// The [`row_length`] of each row, for a matrix that is stored by columns.
+pub fn row_lengths(matrix: MatRef<'_, f64>) -> Vec<f64> {
+    let (mut units, mut sums) = (vec![0.0_f64; matrix.nrows()], vec![0.0; matrix.nrows()]);
+    for column in matrix.col_iter() {
+        units.iter_mut().zip(column.iter()).for_each(|(most, value)| *most = most.max(value.abs()));
+    }
+    units.iter_mut().for_each(|unit| *unit = unit_scale(*unit));
+    for column in matrix.col_iter() {
+        for ((sum, unit), value) in sums.iter_mut().zip(&units).zip(column.iter()) {
+            *sum += (value * unit).powi(2);
+        }
+    }
+    sums.iter().zip(units).map(|(sum, unit)| sum.sqrt() / unit).collect()
 }
 
 /// A way to measure a matrix.

@@ -1,9 +1,9 @@
-//! What the singular values say of a dense matrix. Each function costs one dense SVD.
+//! What the singular values say of a dense matrix. Each function costs at most one dense SVD.
 
 use faer::{Mat, MatRef};
 use rankwise_core::Result;
 
-use crate::{Svd, product, scale_columns, singular_values, svd};
+use crate::{Lu, Svd, TruncatedSvd, product, scale_columns, singular_values, svd};
 
 /// How many of the falling singular `values` of a matrix of this shape stand clear of rounding: those
 /// above max(n, d) · ε · σ₁.
@@ -17,8 +17,17 @@ pub fn numerical_rank(matrix: MatRef<'_, f64>) -> Result<usize> {
     Ok(significant_count(&singular_values(matrix)?, matrix.shape()))
 }
 
-/// The largest singular value over the smallest; infinite if that is zero.
+/// The largest singular value over the smallest; infinite if that is zero. That of a square matrix of more than
+/// 256 rows is the product of its norm and its inverse's, to about eight digits, which is several times quicker.
 pub fn condition_number(matrix: MatRef<'_, f64>) -> Result<f64> {
+    if matrix.nrows() > 256
+        && let Ok(inverse) = Lu::new(matrix).map(|lu| lu.inverse())
+        && inverse.is_all_finite()
+    {
+        let norm =
+            |matrix| TruncatedSvd::new(1).tolerance(1e-5).solve(&matrix).map(|fit| fit.model.s[0]);
+        return Ok(norm(matrix)? * norm(inverse.as_ref())?);
+    }
     let values = singular_values(matrix)?;
     Ok(match values.last() {
         Some(&smallest) if smallest > 0.0 => values[0] / smallest,

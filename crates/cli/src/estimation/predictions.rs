@@ -38,7 +38,9 @@ impl<'a> Predictions<'a> {
     ) -> anyhow::Result<()> {
         let columns = headers(responses, &Vec::from_iter(self.figures.iter().map(|own| own.0)));
         let fill = |row, out: &mut [f64]| {
-            let Ok(index) = self.rows.binary_search(&row) else { return out.fill(f64::NAN) };
+            let is_complete = self.rows.get(row) == Some(&row);
+            let found = if is_complete { Ok(row) } else { self.rows.binary_search(&row) };
+            let Ok(index) = found else { return out.fill(f64::NAN) };
             for (response, out) in out.chunks_mut(self.figures.len()).enumerate() {
                 let figures = self.figures.iter().map(|(_, values)| values[(index, response)]);
                 out.iter_mut().zip(figures).for_each(|(slot, figure)| *slot = figure);

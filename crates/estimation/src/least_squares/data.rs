@@ -79,18 +79,21 @@ impl<'a> Data<'a> {
         Ok(Self { x, observations: Observations::new(x.shape().0, y, weights)? })
     }
 
-    /// Does `work` on shares of the rows, at a cost of `per_row` vector operations a row. The shares depend on the
-    /// shape alone.
+    /// Does `work` on shares of the rows, at a cost of `per_row` vector operations a row, and at least
+    /// `least_work` in all. The shares depend on the shape alone.
     pub fn in_shares<T: Send>(
         &self,
         per_row: usize,
+        least_work: usize,
         work: impl Fn(Range<usize>) -> T + Sync,
     ) -> Vec<T> {
         const LEAST_WORK: usize = 1 << 18;
         const MOST_SHARES: usize = 32;
         let rows = self.x.shape().0;
-        let length =
-            rows.div_ceil(MOST_SHARES).max(LEAST_WORK / per_row.max(1)).max(8 * Gram::BLOCK);
+        let length = rows
+            .div_ceil(MOST_SHARES)
+            .max(LEAST_WORK.max(least_work) / per_row.max(1))
+            .max(8 * Gram::BLOCK);
         if rows < 2 * length {
             return vec![work(0..rows)];
         }

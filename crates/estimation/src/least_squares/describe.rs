@@ -271,7 +271,7 @@ fn quantile_chart(points: &[Point], sd: f64, description: &Description<'_>) -> C
     let mut dots = Vec::from_iter(
         free.map(|point| (point.row, [0.0, point.residual / sd / (1.0 - point.leverage).sqrt()])),
     );
-    dots.sort_by(|a, b| a.1[1].total_cmp(&b.1[1]));
+    dots.par_sort_by(|a, b| a.1[1].total_cmp(&b.1[1]));
     let count = dots.len();
     for place in drawn(count) {
         dots[place].1[0] = Normal::standard().inverse_cdf((place as f64 + 0.5) / count as f64);

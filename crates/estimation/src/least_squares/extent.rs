@@ -96,7 +96,7 @@ impl Extent {
 
 fn dense_spans(x: MatRef<'_, f64>, data: Data<'_>) -> Result<Vec<Span>> {
     let mut spans = vec![Span::EMPTY; x.ncols()];
-    for share in data.in_shares(x.ncols(), |rows| column_bounds(x, data.observations, rows)) {
+    for share in data.in_shares(x.ncols(), 0, |rows| column_bounds(x, data.observations, rows)) {
         if !share.iter().all(Bounds::are_finite) {
             check_finite(x.into())?;
         }

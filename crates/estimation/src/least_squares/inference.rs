@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use rankwise_core::{Error, Result};
-use rankwise_linalg::{Mat, gram};
+use rankwise_linalg::{Mat, MatRef, gram, row_lengths};
 use statrs::function::beta::checked_beta_reg;
 
 use super::LinearModel;
@@ -18,7 +18,7 @@ pub struct Intervals {
 }
 
 impl Intervals {
-    pub(super) fn around(centres: &Mat<f64>, reach: impl Fn(usize, usize) -> f64) -> Self {
+    pub(super) fn around(centres: MatRef<'_, f64>, reach: impl Fn(usize, usize) -> f64) -> Self {
         let bounds = |sign: f64| {
             Mat::from_fn(centres.nrows(), centres.ncols(), |i, k| {
                 centres[(i, k)] + sign * reach(i, k)
@@ -97,16 +97,17 @@ impl LinearModel {
     /// The covariance of one response's coefficients. With dependent terms it is that of the least-norm answer.
     pub fn covariance(&self, response: usize) -> Option<Mat<f64>> {
         let (spread, sd) = (self.spread.as_ref()?, self.residual_sd(response)?);
-        let (rank, count) = (spread.own.ncols(), spread.units.len());
+        let own = &spread.factors().own;
         Some(gram(
-            Mat::from_fn(rank, count, |k, j| spread.own[(j, k)] * (spread.units[j] * sd)).as_ref(),
+            Mat::from_fn(own.ncols(), own.nrows(), |k, j| own[(j, k)] * (spread.units[j] * sd))
+                .as_ref(),
         ))
     }
 
     /// The standard error of each coefficient.
     pub fn standard_errors(&self) -> Option<Mat<f64>> {
         let (spread, sds) = (self.spread.as_ref()?, self.residual_sds()?);
-        let norms = Vec::from_iter(spread.own.row_iter().map(|row| row.norm_l2()));
+        let norms = row_lengths(spread.factors().own.as_ref());
         Some(Mat::from_fn(norms.len(), sds.len(), |j, k| norms[j] * (spread.units[j] * sds[k])))
     }
 
@@ -128,7 +129,7 @@ impl LinearModel {
     pub fn intervals(&self, level: f64) -> Result<Intervals> {
         let (quantile, errors) =
             (self.quantile(level)?, self.standard_errors().ok_or_else(no_errors)?);
-        Ok(Intervals::around(&self.coefficients, |j, k| quantile * errors[(j, k)]))
+        Ok(Intervals::around(self.coefficients(), |j, k| quantile * errors[(j, k)]))
     }
 
     pub(super) fn residual_sds(&self) -> Option<Vec<f64>> {

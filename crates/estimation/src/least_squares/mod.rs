@@ -5,6 +5,7 @@ mod bounds;
 mod data;
 mod dependence;
 mod describe;
+mod equations;
 mod extent;
 mod factor;
 mod inference;
@@ -15,9 +16,12 @@ mod model;
 mod moments;
 mod normal;
 mod predict;
+mod spread;
 mod stored;
 mod terms;
 mod wide;
+
+use std::borrow::Cow;
 
 use rankwise_core::{Error, Fit, Observer, Result, Silent, StopRule};
 use rankwise_linalg::{MatRef, Matrix, Operator};
@@ -42,7 +46,7 @@ const SPARSE_DIRECT_TERMS: usize = 2000;
 /// rows and d terms. The data is not copied. With a condition number κ, the relative error is about 10⁻³⁰ κ² on top of
 /// the last rounding; a column far from the origin is first moved there, exactly, and so does not add to κ. More than 64
 /// terms that are far from dependent are factorised in `f64`. Refinement then makes the coefficients as accurate, and
-/// the standard errors keep at least ten digits.
+/// the standard errors keep at least ten digits; they are worked out when first asked for.
 ///
 /// A term is dependent if the others reproduce it to within 10⁻¹³ of its own length. The answer is then the one
 /// of least ‖β‖, and a warning names the terms. Terms that are nearly dependent get a warning if fewer than
@@ -198,7 +202,7 @@ impl<'a> LeastSquares<'a> {
 
     /// As [`Moments::solve`], but with this [`free_intercept`](Self::free_intercept).
     pub fn solve(&self, moments: &Moments) -> Result<Fit<LinearModel>> {
-        normal::solve(moments, self.free_intercept)
+        normal::solve(Cow::Borrowed(moments), self.free_intercept)
     }
 
     fn fit_matrix(&self, x: Matrix<'_>, y: MatRef<'_, f64>) -> Result<Fit<LinearModel>> {
@@ -211,7 +215,10 @@ impl<'a> LeastSquares<'a> {
             Matrix::Sparse(sparse) if wide || terms.count() > SPARSE_DIRECT_TERMS => {
                 iterative::fit_sparse(self, terms, sparse, data)
             }
-            _ => self.solve(&Moments::new(terms, self.penalty, data)?),
+            _ => normal::solve(
+                Cow::Owned(Moments::new(terms, self.penalty, data)?),
+                self.free_intercept,
+            ),
         }
     }
 }

@@ -4,6 +4,7 @@ use rankwise_linalg::{Mat, MatRef, condition_number, singular_values};
 
 use super::Terms;
 use super::basis::{Axis, out_of_range};
+use super::spread::Spread;
 
 /// A fitted linear model of one or several responses.
 ///
@@ -48,25 +49,12 @@ impl Lengths {
     }
 }
 
-/// Factors F of the covariance σ² FFᵀ of the coefficients.
-#[derive(Clone, Debug)]
-pub(super) struct Spread {
-    /// For the model's terms at unit length. Each row times its entry of `units` is for the term as it is.
-    pub own: Mat<f64>,
-    pub units: Vec<f64>,
-    /// For the working basis.
-    pub working: Mat<f64>,
-}
-
 impl LinearModel {
     /// Refuses figures that overflowed, and adds the warnings that every route shares.
     pub(super) fn finish(self, mut report: Report) -> Result<Fit<Self>> {
         let in_range = |term: usize| {
-            let spread = self.spread.as_ref();
             self.coefficients.row(term).is_all_finite()
-                && spread.is_none_or(|spread| {
-                    spread.own.row(term).is_all_finite() && spread.units[term].is_finite()
-                })
+                && self.spread.as_ref().is_none_or(|spread| spread.is_finite(term))
         };
         if let Some(term) = (0..self.coefficients.nrows()).find(|&term| !in_range(term)) {
             return Err(out_of_range(&self.terms, term));
@@ -157,7 +145,8 @@ impl LinearModel {
     /// # Ok::<(), rankwise_estimation::Error>(())
     /// ```
     pub fn singular_values(&self) -> Option<Vec<f64>> {
-        let Spread { own, units, .. } = self.spread.as_ref().filter(|_| self.penalty == 0.0)?;
+        let spread = self.spread.as_ref().filter(|_| self.penalty == 0.0)?;
+        let (own, units) = (&spread.factors().own, &spread.units);
         let (first, count) = (self.terms.first(), self.terms.count() - self.terms.first());
         let factor =
             Mat::from_fn(count, own.ncols(), |j, k| own[(first + j, k)] * units[first + j]);
@@ -170,11 +159,11 @@ impl LinearModel {
 
     /// The condition number of the weighted terms, each scaled to unit length but not centred, with the ridge
     /// penalty if there is one. It is infinite if they are dependent, and beyond 10¹⁵ is only a sign that it is
-    /// that large. Each call takes an SVD, in O(d³) time.
+    /// that large. Each call takes O(d³) time.
     pub fn condition_number(&self) -> Option<f64> {
         if self.rank? < self.terms.count() {
             return Some(f64::INFINITY);
         }
-        condition_number(self.spread.as_ref()?.own.as_ref()).ok()
+        condition_number(self.spread.as_ref()?.factors().own.as_ref()).ok()
     }
 }

@@ -48,7 +48,11 @@ impl Moments {
             Matrix::Sparse(_) => design.sparse_gram(rows),
         };
         let mut shares = if size < Gram::PARALLEL_SIZE {
-            data.in_shares(size * (8 + size / 16), sum)
+            let per_row = match data.x {
+                Matrix::Dense(_) => size * (8 + size / 16),
+                Matrix::Sparse(x) => 4 * (2 + x.nnz() / x.nrows().max(1)).pow(2),
+            };
+            data.in_shares(per_row, 16 * size * size, sum)
         } else {
             vec![sum(0..data.x.shape().0)]
         };
@@ -83,7 +87,7 @@ impl Moments {
 
     /// The fit to all the rows so far, in O(d³) time.
     pub fn solve(&self) -> Result<Fit<LinearModel>> {
-        normal::solve(self, false)
+        normal::solve(Cow::Borrowed(self), false)
     }
 
     pub(super) fn responses(&self) -> usize {

@@ -1,35 +1,58 @@
-//! From moments to a model: the normal equations, solved in double-double.
+//! From moments to a model: the normal equations, solved to double-double precision.
+
+use std::borrow::Cow;
 
 use rankwise_core::{Fit, Report, Result};
-use rankwise_linalg::Mat;
-use rankwise_linalg::double::Double;
-use rankwise_linalg::simd::vectorized;
-use rayon::prelude::*;
+use rankwise_linalg::double::Cholesky;
 
-use super::basis::{Basis, Change};
 use super::data::check_rows;
-use super::dependence::{self, DEPENDENT, Subspace};
-use super::factor::{self, InverseFactor, Solved};
-use super::model::{Lengths, Spread};
-use super::{LinearModel, Moments, Terms};
-
-/// The error of a Gram matrix, relative to the lengths of its columns.
-const GRAM_ERROR: f64 = 4e-30;
+use super::dependence::{self, Subspace};
+use super::equations::{Equations, GRAM_ERROR, Inverse};
+use super::factor::{InverseFactor, Plain, solve_pivoted};
+use super::spread::Spread;
+use super::{LinearModel, Moments};
 
 /// With fewer correct digits than this, a fit says so.
 const TRUSTED_DIGITS: f64 = 7.5;
 
-/// The most by which the answer of least norm may magnify the rounding of predictions.
-const MOST_CANCELLATION: f64 = 1e6;
-
-pub(super) fn solve(moments: &Moments, free_intercept: bool) -> Result<Fit<LinearModel>> {
+pub(super) fn solve(moments: Cow<'_, Moments>, free_intercept: bool) -> Result<Fit<LinearModel>> {
     check_rows(moments.rows())?;
     let equations = Equations::new(moments)?;
-    let (count, responses) = (equations.units.len(), moments.responses());
-    let entry = |i, j| equations.penalized(i, j);
-    let Solved { inverse: factor, relations, solutions } =
-        factor::solve(&entry, &equations.floors(), responses);
+    let (entry, floors) = (|i, j| equations.penalized(i, j), equations.floors());
+    let (count, responses) = (floors.len(), equations.moments.responses());
+    let needs_digits = equations.moments.penalty > 0.0;
+    let Some(Plain { factor, variances, solutions }) =
+        Plain::solve(&entry, &floors, responses, needs_digits)
+    else {
+        return solve_in_full(&equations, &floors, free_intercept);
+    };
+    let no_relations = Subspace::spanned_by([], 0..count);
+    let mut model = equations.model(solutions, &no_relations, count);
+    let penalized = equations.penalties.iter().zip(&variances).map(|(x, y)| x.high * y);
+    model.parameters = Some((count as f64 - penalized.sum::<f64>()).max(0.0));
+    let equations = equations.into_owned();
+    model.spread = Some(Spread::deferred(equations.spread_units(), move || {
+        let pivoted;
+        let factor = match &factor {
+            Some(factor) => InverseFactor::Plain(factor),
+            None => {
+                pivoted = Cholesky::new(count, &|i, j| equations.penalized(i, j), &floors);
+                InverseFactor::Pivoted(&pivoted)
+            }
+        };
+        equations.factors(&factor, &no_relations).0
+    }));
+    model.finish(Report::direct())
+}
 
+/// For terms that may be dependent, or nearly so.
+fn solve_in_full(
+    equations: &Equations<'_>,
+    floors: &[f64],
+    free_intercept: bool,
+) -> Result<Fit<LinearModel>> {
+    let (moments, entry) = (&equations.moments, |i, j| equations.penalized(i, j));
+    let (factor, relations, solutions) = solve_pivoted(&entry, floors, moments.responses());
     let mut report = Report::direct();
     let (relations, groups): (Vec<_>, Vec<_>) =
         relations.into_iter().map(|x| equations.relation(x)).unzip();
@@ -38,242 +61,18 @@ pub(super) fn solve(moments: &Moments, free_intercept: bool) -> Result<Fit<Linea
         report.warnings.push(dependence::warning(&names, factor.rank(), moments.rows(), &groups));
     }
     let first = if free_intercept { equations.terms.first() } else { 0 };
-    let null_space = Subspace::spanned_by(relations, first..count);
-
-    let (mut coefficients, mut working) =
-        (Mat::zeros(count, responses), Mat::zeros(count, responses));
-    let mut lengths = Vec::new();
-    for (response, (mut solution, minimum)) in solutions.into_iter().enumerate() {
-        lengths.push(equations.lengths(response, &solution, minimum));
-        let axis = moments.basis.axes[equations.terms.columns() + response];
-        solution[0] += Double::from(axis.origin * axis.scale);
-        let both = equations.least_norm(solution, &null_space);
-        for term in 0..count {
-            coefficients[(term, response)] = both[term].high / axis.scale;
-            working[(term, response)] = both[count + term].high / axis.scale;
-        }
-    }
-    let (spread, Inverse { parameters, inflation }) = equations.spread(&factor, &null_space);
+    let null_space = Subspace::spanned_by(relations, first..floors.len());
+    let (factors, Inverse { parameters, inflation }) =
+        equations.factors(&InverseFactor::Pivoted(&factor), &null_space);
     let digits = -(GRAM_ERROR * inflation).log10();
     if digits < TRUSTED_DIGITS {
         report.warnings.push(format!(
             "the terms are so nearly dependent that the coefficients may have only {digits:.0} correct digits; centre the columns, or use fewer terms"
         ));
     }
-    let model = LinearModel {
-        axes: moments.basis.axes[..equations.terms.columns()].to_vec(),
-        terms: equations.terms,
-        coefficients,
-        working,
-        penalty: moments.penalty,
-        rows: moments.rows(),
-        rank: Some(factor.rank()),
-        parameters: Some(parameters),
-        log_weights: moments.extent.log_weights,
-        lengths,
-        spread: Some(spread),
-    };
-    model.finish(report)
-}
-
-/// What the diagonal of the inverse of the normal equations tells.
-struct Inverse {
-    /// The trace of the hat matrix.
-    parameters: f64,
-    /// The sum of the variance inflation factors in the working basis, which is about its condition number squared.
-    inflation: f64,
-}
-
-/// The normal equations in the working basis, and the way back to the model's own terms.
-struct Equations<'a> {
-    moments: &'a Moments,
-    terms: Terms,
-    /// The place in the Gram matrix of each term, then of each response.
-    places: Vec<usize>,
-    /// The penalty on each working coefficient.
-    penalties: Vec<Double>,
-    /// The working terms as combinations of the plain ones.
-    change: Change,
-    /// The factor by which each plain term is scaled, and its length after that.
-    units: Vec<f64>,
-    norms: Vec<f64>,
-    plain: Basis,
-}
-
-impl<'a> Equations<'a> {
-    fn new(moments: &'a Moments) -> Result<Self> {
-        let (terms, basis) = (moments.extent.prune(&moments.terms), &moments.basis);
-        let starts = moments.terms.starts();
-        let powers = terms.powers().map(|(column, power)| starts[column] + power - 1);
-        let places: Vec<_> = (0..terms.first())
-            .chain(powers)
-            .chain(moments.terms.count()..moments.gram.size())
-            .collect();
-        let mut penalties = vec![Double::ZERO; terms.count()];
-        if moments.penalty > 0.0 {
-            for (penalty, unit) in
-                penalties.iter_mut().zip(basis.units(&terms)?).skip(terms.first())
-            {
-                let unit = unit * basis.root_scale;
-                *penalty = Double::from(moments.penalty * unit * unit);
-            }
-        }
-        let plain = Basis::plain(&moments.extent, &moments.terms, moments.penalty);
-        let to_plain = Change::new(&terms, basis, &plain);
-        let square = |j| to_plain.product(j, j, |a, b| moments.gram.get(places[a], places[b])).high;
-        let norms =
-            (0..terms.count()).map(square).map(|x| if x > 0.0 { x.sqrt() } else { 1.0 }).collect();
-        let (change, units) = (Change::new(&terms, &plain, basis), plain.units(&terms)?);
-        Ok(Self { moments, terms, places, penalties, change, units, norms, plain })
-    }
-
-    fn product(&self, i: usize, j: usize) -> Double {
-        self.moments.gram.get(self.places[i], self.places[j])
-    }
-
-    fn penalized(&self, i: usize, j: usize) -> Double {
-        match self.penalties.get(i) {
-            Some(&penalty) if i == j => self.product(i, j) + penalty,
-            _ => self.product(i, j),
-        }
-    }
-
-    /// The squared distance below which each term is dependent. A column that was moved keeps the rounding errors
-    /// of its old size, so its floor rises by as much as it shrank.
-    fn floors(&self) -> Vec<f64> {
-        let starts = self.terms.starts();
-        let shrinkage = |column: usize| {
-            let (term, ratio) = (
-                starts[column],
-                self.moments.basis.axes[column].scale / self.plain.axes[column].scale,
-            );
-            let shrinkage = (self.norms[term] * ratio).powi(2) / self.product(term, term).high;
-            if self.moments.penalty == 0.0 && shrinkage.is_finite() { shrinkage } else { 1.0 }
-        };
-        let factors = self.terms.intercept.then_some(1.0).into_iter();
-        let factors = factors.chain(self.terms.powers().map(|(column, _)| shrinkage(column)));
-        factors
-            .enumerate()
-            .map(|(j, factor)| DEPENDENT.powi(2) * factor * self.penalized(j, j).high)
-            .collect()
-    }
-
-    /// Puts before working coefficients those of the model's own terms.
-    fn in_both_bases(&self, working: Vec<Double>) -> Vec<Double> {
-        let mut both = self.change.pull_back(&working);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (x, &unit) in both.iter_mut().zip(&self.units) {
-                    *x = *x * unit;
-                }
-            },
-        );
-        both.extend(working);
-        both
-    }
-
-    /// In both bases, the coefficients of least norm that fit as these do.
-    fn least_norm(&self, working: Vec<Double>, null_space: &Subspace) -> Vec<Double> {
-        if null_space.is_empty() {
-            return self.in_both_bases(working);
-        }
-        let mut both = self.in_both_bases(working.clone());
-        null_space.remove_from(&mut both);
-        // Far from the origin the intercept is huge. Shared among dependent terms, it would cancel in every
-        // prediction, so those are then made with the coefficients as they were.
-        let moved = &mut both[working.len()..];
-        if self.largest_part(moved) > MOST_CANCELLATION * self.largest_part(&working) {
-            moved.copy_from_slice(&working);
-        }
-        both
-    }
-
-    /// The length of a working term times its coefficient.
-    fn part(&self, term: usize, coefficient: Double) -> f64 {
-        coefficient.high.abs() * self.product(term, term).high.sqrt()
-    }
-
-    fn largest_part(&self, working: &[Double]) -> f64 {
-        working.iter().enumerate().map(|(term, &x)| self.part(term, x)).fold(0.0, f64::max)
-    }
-
-    /// A vanishing combination in both bases, and the terms that take part in it.
-    fn relation(&self, mut working: Vec<Double>) -> (Vec<Double>, Vec<usize>) {
-        // A part that is only rounding is dropped in each basis. The way back to the origin would magnify it, and
-        // in a term of tiny scale it could outweigh all the true coefficients.
-        let least = DEPENDENT * self.largest_part(&working);
-        for (term, x) in working.iter_mut().enumerate() {
-            if (f64::MIN_POSITIVE..least).contains(&self.part(term, *x)) {
-                *x = Double::ZERO;
-            }
-        }
-        let mut both = self.in_both_bases(working);
-        let parts = Vec::from_iter(
-            (0..self.units.len()).map(|j| (both[j].high / self.units[j] * self.norms[j]).abs()),
-        );
-        let least = DEPENDENT * parts.iter().copied().fold(0.0, f64::max);
-        for (x, _) in both.iter_mut().zip(&parts).filter(|&(_, &part)| part <= least) {
-            *x = Double::ZERO;
-        }
-        (both, (0..parts.len()).filter(|&j| parts[j] > 100.0 * least).collect())
-    }
-
-    /// Splits a response's sum of squares, given its working coefficients and the minimum of its objective.
-    fn lengths(&self, response: usize, solution: &[Double], minimum: Double) -> Lengths {
-        let y = solution.len() + response;
-        let parts =
-            solution.iter().enumerate().map(|(j, x)| x.high * self.product(j, j).high * x.high);
-        let noise = GRAM_ERROR * (self.product(y, y).high + parts.sum::<f64>());
-        let residual = Some(minimum - self.penalty_on(solution))
-            .filter(|squares| squares.high > noise)
-            .unwrap_or_default();
-        let mut total = self.product(y, y);
-        if self.terms.intercept {
-            total += -self.product(0, y) * self.product(0, y) / self.product(0, 0);
-        }
-        let basis = &self.moments.basis;
-        let scale = basis.axes[self.terms.columns() + response].scale;
-        Lengths::from_squares(total, residual, [scale, basis.root_scale])
-    }
-
-    fn spread(&self, factor: &InverseFactor, null_space: &Subspace) -> (Spread, Inverse) {
-        const COLUMNS_AT_ONCE: usize = 256;
-        const TASK: usize = 1 << 13;
-        let (count, rank, root) = (self.units.len(), factor.rank(), self.moments.basis.root_scale);
-        let (mut own, mut working) = (Mat::zeros(count, rank), Mat::zeros(count, rank));
-        let (mut parameters, mut inflation) = (Double::from(rank as f64), 0.0);
-        let squares = Vec::from_iter((0..count).map(|j| self.penalized(j, j).high));
-        for start in (0..rank).step_by(COLUMNS_AT_ONCE) {
-            let columns = factor.columns(start..rank.min(start + COLUMNS_AT_ONCE), count);
-            let convert = |column: Vec<Double>| {
-                let parts = column.iter().zip(&squares).map(|(x, square)| x.high * square * x.high);
-                (parts.sum::<f64>(), self.penalty_on(&column), self.least_norm(column, null_space))
-            };
-            let columns = columns.into_par_iter().with_min_len(TASK.div_ceil(count));
-            for (k, (part, penalty, both)) in
-                (start..).zip(columns.map(convert).collect::<Vec<_>>())
-            {
-                inflation += part;
-                parameters += -penalty;
-                let (own, working) = (own.col_as_slice_mut(k), working.col_as_slice_mut(k));
-                for j in 0..count {
-                    own[j] = both[j].high / self.units[j] * self.norms[j];
-                    working[j] = both[count + j].high * root;
-                }
-            }
-        }
-        let units =
-            self.units.iter().zip(&self.norms).map(|(unit, norm)| unit / norm * root).collect();
-        (
-            Spread { own, units, working },
-            Inverse { parameters: parameters.high.max(0.0), inflation },
-        )
-    }
-
-    fn penalty_on(&self, working: &[Double]) -> Double {
-        let penalized =
-            working.iter().zip(&self.penalties).filter(|(_, penalty)| penalty.high > 0.0);
-        penalized.map(|(&x, &penalty)| x * penalty * x).sum()
-    }
+    let (model, spread) = (
+        equations.model(solutions, &null_space, factor.rank()),
+        Spread::known(equations.spread_units(), factors),
+    );
+    LinearModel { parameters: Some(parameters), spread: Some(spread), ..model }.finish(report)
 }

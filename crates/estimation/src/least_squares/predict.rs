@@ -1,8 +1,8 @@
 //! A model applied to rows.
 
-use rankwise_core::{Error, Result};
+use rankwise_core::{Error, Result, huge_zeros};
 use rankwise_linalg::double::Gram;
-use rankwise_linalg::{Accum, Mat, MatRef, Matrix, add_multiple, dot, multiply_serial};
+use rankwise_linalg::{Mat, MatRef, Matrix, Staircase, add_multiple, dot};
 use rayon::prelude::*;
 
 use super::data::{check_finite, check_weights, copy_rows};
@@ -10,20 +10,21 @@ use super::inference::no_errors;
 use super::terms::powers_of;
 use super::{Intervals, LinearModel};
 
+/// Products that are worth a task.
+const TASK_WORK: usize = 1 << 20;
+
 impl LinearModel {
     /// The fitted value of each response for each row.
     pub fn predict<'x>(&self, x: impl Into<Matrix<'x>>) -> Result<Mat<f64>> {
-        self.evaluate(x.into(), self.working.as_ref(), self.responses(), |values, out| {
+        self.evaluate(x.into(), &[self.working.as_ref()], self.responses(), |values, out| {
             out.copy_from_slice(values)
         })
     }
 
     /// For each row, the variance of its fitted value over σ². Times the row's weight, that is its leverage.
     pub fn leverages<'x>(&self, x: impl Into<Matrix<'x>>) -> Result<Vec<f64>> {
-        let factor = self.spread.as_ref().ok_or_else(no_errors)?.working.as_ref();
-        let squares =
-            self.evaluate(x.into(), factor, 1, |values, out| out[0] = dot(values, values))?;
-        Ok(squares.col(0).iter().copied().collect())
+        let square = |values: &[f64], out: &mut [f64]| out[0] = dot(values, values);
+        Ok(self.evaluate(x.into(), &[self.working_factor()?], 1, square)?.col_as_slice(0).to_vec())
     }
 
     /// Intervals for the mean response at each row, at a level such as 0.95.
@@ -32,7 +33,7 @@ impl LinearModel {
         x: impl Into<Matrix<'x>>,
         level: f64,
     ) -> Result<Intervals> {
-        self.bands(x.into(), level, &|_| 0.0)
+        self.bands(x.into(), level, |_| f64::INFINITY)
     }
 
     /// Intervals for a new observation at each row. It has weight 1 unless `weights` are given.
@@ -44,22 +45,41 @@ impl LinearModel {
     ) -> Result<Intervals> {
         let x = x.into();
         weights.map(|weights| check_weights(weights, x.shape().0)).transpose()?;
-        self.bands(x, level, &|row| weights.map_or(1.0, |weights| weights[row].recip()))
+        self.bands(x, level, |row| weights.map_or(1.0, |weights| weights[row]))
     }
 
-    fn bands(&self, x: Matrix<'_>, level: f64, noise: &dyn Fn(usize) -> f64) -> Result<Intervals> {
+    fn working_factor(&self) -> Result<MatRef<'_, f64>> {
+        Ok(self.spread.as_ref().ok_or_else(no_errors)?.factors().working.as_ref())
+    }
+
+    fn bands(
+        &self,
+        x: Matrix<'_>,
+        level: f64,
+        weights: impl Fn(usize) -> f64,
+    ) -> Result<Intervals> {
         let (quantile, sds) = (self.quantile(level)?, self.residual_sds().ok_or_else(no_errors)?);
-        let (leverages, centres) = (self.leverages(x)?, self.predict(x)?);
-        Ok(Intervals::around(&centres, |i, k| quantile * sds[k] * (leverages[i] + noise(i)).sqrt()))
+        let (parts, responses) = ([self.working_factor()?, self.working.as_ref()], sds.len());
+        let both = self.evaluate(x, &parts, responses + 1, |values, out| {
+            let (spread, centres) = values.split_at(values.len() - responses);
+            out[0] = dot(spread, spread);
+            out[1..].iter_mut().zip(centres).for_each(|(out, centre)| *out = *centre);
+        })?;
+        let leverages = both.col_as_slice(0).iter().enumerate();
+        let reaches = Vec::from_iter(
+            leverages.map(|(row, leverage)| quantile * (leverage + weights(row).recip()).sqrt()),
+        );
+        Ok(Intervals::around(both.get(.., 1..), |row, k| reaches[row] * sds[k]))
     }
 
-    /// Multiplies the working terms of each row by `right`, and lets `reduce` make `width` numbers of the result.
+    /// Multiplies the working terms of each row by each of `parts`, and lets `reduce` make `width` numbers of the
+    /// results.
     fn evaluate(
         &self,
         x: Matrix<'_>,
-        right: MatRef<'_, f64>,
+        parts: &[MatRef<'_, f64>],
         width: usize,
-        reduce: fn(&[f64], &mut [f64]),
+        reduce: impl Fn(&[f64], &mut [f64]) + Sync,
     ) -> Result<Mat<f64>> {
         let ((rows, columns), expected) = (x.shape(), self.columns());
         if columns != expected {
@@ -67,12 +87,19 @@ impl LinearModel {
                 "the number of columns is {columns}, but the model was fitted to {expected}"
             )));
         }
-        let (design, by_term) = (Design::new(self, x), right.transpose().to_owned());
-        let mut out = vec![0.0; rows * width];
-        out.par_chunks_mut(Gram::BLOCK * width).enumerate().with_min_len(8).for_each(
+        let mut by_term = Mat::zeros(parts.iter().map(MatRef::ncols).sum(), self.working.nrows());
+        parts.iter().fold(0, |first, part| {
+            by_term.subrows_mut(first, part.ncols()).copy_from(part.transpose());
+            first + part.ncols()
+        });
+        let (design, steps) = (Design::new(self, x), Staircase::new(by_term.as_ref()));
+        let least_blocks =
+            TASK_WORK.div_ceil(Gram::BLOCK * by_term.nrows().max(1) * by_term.ncols()).min(8);
+        let mut out = huge_zeros(rows * width);
+        out.par_chunks_mut(Gram::BLOCK * width).enumerate().with_min_len(least_blocks).for_each(
             |(block, out)| {
                 let (first, height) = (block * Gram::BLOCK, out.len() / width);
-                let products = design.times(first..first + height, &by_term);
+                let products = design.times(first..first + height, &by_term, &steps);
                 for (row, out) in out.chunks_mut(width).enumerate() {
                     reduce(products.col_as_slice(row), out);
                 }
@@ -105,7 +132,12 @@ impl<'a> Design<'a> {
     }
 
     /// The product of `by_term`, which has a column for each term, with the terms of some rows.
-    fn times(&self, rows: std::ops::Range<usize>, by_term: &Mat<f64>) -> Mat<f64> {
+    fn times(
+        &self,
+        rows: std::ops::Range<usize>,
+        by_term: &Mat<f64>,
+        steps: &Staircase<'_>,
+    ) -> Mat<f64> {
         let mut products = Mat::zeros(by_term.nrows(), rows.len());
         if let Matrix::Dense(x) = self.x {
             let (count, first) = (by_term.ncols(), self.model.terms.first());
@@ -121,13 +153,8 @@ impl<'a> Design<'a> {
                     self.visit(row, |term, value| terms[term] = value);
                 }
             }
-            multiply_serial(
-                products.as_mut(),
-                Accum::Replace,
-                by_term.as_ref(),
-                MatRef::from_column_major_slice(&terms, count, rows.len()),
-                1.0,
-            );
+            let terms = MatRef::from_column_major_slice(&terms, count, rows.len());
+            steps.multiply_serial(products.as_mut(), terms);
         } else {
             for (place, row) in rows.enumerate() {
                 let sums = products.col_as_slice_mut(place);

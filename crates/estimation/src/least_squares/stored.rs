@@ -5,7 +5,8 @@ use rankwise_linalg::Mat;
 use rankwise_linalg::stored::{matrix_part, read_count, read_matrix, read_vector, vector_part};
 
 use super::basis::Axis;
-use super::model::{Lengths, Spread};
+use super::model::Lengths;
+use super::spread::{Factors, Spread};
 use super::terms::MAX_DEGREE;
 use super::{LinearModel, Terms};
 
@@ -39,10 +40,11 @@ impl Persist for LinearModel {
             number.into_iter().for_each(|number| parts.insert(name, Part::Number(number)));
         }
         // At rank zero the factors are empty.
-        if let Some(spread) = self.spread.as_ref().filter(|spread| spread.own.ncols() > 0) {
-            parts.insert("covariance_factor", matrix_part(spread.own.as_ref()));
+        if let Some(spread) = self.spread.as_ref().filter(|_| self.rank != Some(0)) {
+            let Factors { own, working } = spread.factors();
+            parts.insert("covariance_factor", matrix_part(own.as_ref()));
             parts.insert("covariance_units", vector_part(&spread.units));
-            parts.insert("working_covariance_factor", matrix_part(spread.working.as_ref()));
+            parts.insert("working_covariance_factor", matrix_part(working.as_ref()));
         }
         parts
     }
@@ -72,7 +74,10 @@ impl Persist for LinearModel {
             let own = read_matrix(parts, "covariance_factor", [count, rank])?;
             let working =
                 read_matrix(parts, "working_covariance_factor", [count, Some(own.ncols())])?;
-            Ok(Spread { own, units: read_vector(parts, "covariance_units", count)?, working })
+            Ok(Spread::known(
+                read_vector(parts, "covariance_units", count)?,
+                Factors { own, working },
+            ))
         });
         let rows = read_count(parts, "rows")?;
         if rows == 0 {

@@ -5,6 +5,7 @@
 //! `fma` gives the part that it lost.
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
+use rankwise_core::huge_zeros;
 use rayon::prelude::*;
 
 use super::Double;
@@ -33,7 +34,8 @@ impl Gram {
     /// The matrix of no rows of this size.
     pub fn zeros(size: usize) -> Self {
         let length = Self::stride(size) * size.next_multiple_of(PANEL);
-        Self { size, high: vec![0.0; length], low: vec![0.0; length] }
+        let [high, low] = [(); 2].map(|()| huge_zeros(length));
+        Self { size, high, low }
     }
 
     /// The length to which rows of this size are padded: whole vectors, and in long rows an odd number of them,
