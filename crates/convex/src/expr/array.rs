@@ -66,8 +66,11 @@ impl Array {
 
     /// The array whose entries `entry` gives from their row and column.
     pub fn from_fn(shape: Shape, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
-        let values = (0..shape.size()).map(|at| entry(at / shape.columns, at % shape.columns));
-        Self { shape, values: Vec::from_iter(values).into() }
+        let mut values = Vec::with_capacity(shape.size());
+        for row in 0..shape.rows {
+            values.extend((0..shape.columns).map(|column| entry(row, column)));
+        }
+        Self { shape, values: values.into() }
     }
 
     /// Its shape.

@@ -68,6 +68,7 @@ pub(crate) fn reduce(equations: impl IntoIterator<Item = Vec<f64>>, unknowns: us
 }
 
 /// Subtracts the multiple of `known` that clears the pivot. What shrinks to the `cancelled` part of itself becomes zero.
+#[inline(always)]
 pub(crate) fn eliminate(equation: &mut [f64], pivot: usize, known: &[f64], cancelled: f64) {
     let factor = equation[pivot];
     if factor != 0.0 {

@@ -4,6 +4,7 @@
 
 use rankwise_core::Status;
 use rankwise_linalg::dot;
+use rankwise_linalg::simd::vectorized;
 
 use super::algebra::Row;
 use super::far::{Directions, Fate};
@@ -159,11 +160,16 @@ impl Table {
     fn pivot(&mut self, row: usize, column: usize) {
         let divisor = self.entries[row][column];
         let known = Vec::from_iter(self.entries[row].iter().map(|entry| entry / divisor));
-        for entries in &mut self.entries {
-            let slope = entries[column] / divisor;
-            eliminate(entries, column, &known, CANCELLED);
-            entries[column] = slope;
-        }
+        vectorized(
+            #[inline(always)]
+            || {
+                for entries in self.entries.iter_mut().filter(|entries| entries[column] != 0.0) {
+                    let slope = entries[column] / divisor;
+                    eliminate(entries, column, &known, CANCELLED);
+                    entries[column] = slope;
+                }
+            },
+        );
         (self.columns[column], self.pivots) = (row, self.pivots + 1);
     }
 
@@ -210,16 +216,20 @@ impl Table {
             Role::Zero => false,
         };
         let open = Vec::from_iter((0..self.columns.len()).filter(is_open));
-        let mut lengths = vec![0.0; open.len()];
-        for entries in &self.entries {
-            for (length, &column) in lengths.iter_mut().zip(&open) {
-                *length += entries[column] * entries[column];
-            }
+        let (first, last) = (*open.first()?, *open.last()?);
+        if first == last {
+            return Some((first, slope(first).signum()));
         }
-        let gains = open
-            .iter()
-            .zip(lengths)
-            .map(|(&column, length)| (column, slope(column) / length.sqrt()));
+        let mut lengths = vec![0.0; last + 1 - first];
+        vectorized(
+            #[inline(always)]
+            || {
+                for entries in &self.entries {
+                    lengths.iter_mut().zip(&entries[first..]).for_each(|(sum, x)| *sum += x * x);
+                }
+            },
+        );
+        let gains = open.iter().map(|&it| (it, slope(it) / lengths[it - first].sqrt()));
         let (column, gain) = gains.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
         Some((column, gain.signum()))
     }

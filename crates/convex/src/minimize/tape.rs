@@ -131,6 +131,8 @@ pub(super) struct Tape<'a> {
     slopes: Vec<Id>,
     slope_nodes: Vec<Id>,
     tangents: Tangents,
+    /// Whether each slope depends on its own input alone, as in a sum of losses. The Hessian then takes one sweep.
+    is_separable: bool,
     inputs: Vec<f64>,
     values: Vec<f64>,
 }
@@ -145,7 +147,19 @@ impl<'a> Tape<'a> {
         slope_nodes.retain(|id| nodes.binary_search(id).is_err());
         let tangents = Tangents::new(&mut graph, &slopes);
         let (inputs, values) = (vec![0.0; count + 2], Vec::new());
-        Some(Self { graph, sums, root, nodes, slopes, slope_nodes, tangents, inputs, values })
+        let is_separable = is_separable(&graph, &slopes);
+        Some(Self {
+            graph,
+            sums,
+            root,
+            nodes,
+            slopes,
+            slope_nodes,
+            tangents,
+            is_separable,
+            inputs,
+            values,
+        })
     }
 
     /// The operations in a gradient.
@@ -163,6 +177,10 @@ impl<'a> Tape<'a> {
         self.inputs[..n].copy_from_slice(point);
         self.inputs[n..self.slopes.len()].copy_from_slice(sums.col_as_slice(0));
         self.graph.evaluate(&self.nodes, &self.inputs, &mut self.values);
+        self.value()
+    }
+
+    pub fn value(&self) -> f64 {
         self.of(self.root)
     }
 
@@ -185,6 +203,14 @@ impl<'a> Tape<'a> {
         let mut moves = Mat::<f64>::zeros(count + 2, k);
         moves.subrows_mut(0, n).copy_from(directions);
         moves.subrows_mut(n, count - n).copy_from(product(self.sums.transpose(), directions));
+        if self.is_separable {
+            let seed = |_, input: usize| f64::from(input < count);
+            let bends = self.tangents.along(&self.graph, &self.inputs, &self.slopes, 1, seed)?;
+            if bends.iter().all(|bend| bend.is_finite()) {
+                let bent = Mat::from_fn(count, k, |input, j| bends[input] * moves[(input, j)]);
+                return Some(product(moves.subrows(0, count).transpose(), bent.as_ref()));
+            }
+        }
         let seed = |j: usize, input: usize| moves[(input, j)];
         let mut bends = self.tangents.along(&self.graph, &self.inputs, &self.slopes, k, seed)?;
         // A coordinate that is held fixed may be where its slope is infinite.
@@ -221,6 +247,23 @@ impl<'a> Tape<'a> {
         self.graph.enclose(&self.nodes, inputs, &mut ranges);
         ranges[self.root.index()]
     }
+}
+
+/// Whether slope i depends on none of the first inputs but input i.
+fn is_separable(graph: &Graph, slopes: &[Id]) -> bool {
+    let mut sources = vec![None; graph.ids().len()];
+    for id in graph.needed(slopes) {
+        let mut used = graph.op(id).operands().filter_map(|operand| sources[operand.index()]);
+        let source = match *graph.op(id) {
+            Op::Coordinate(input) => Some(input).filter(|&input| input < slopes.len()),
+            _ => used.next(),
+        };
+        if used.any(|other| Some(other) != source) {
+            return false;
+        }
+        sources[id.index()] = source;
+    }
+    slopes.iter().enumerate().all(|(input, id)| sources[id.index()].is_none_or(|it| it == input))
 }
 
 pub(super) fn column(values: &[f64]) -> MatRef<'_, f64> {
