@@ -73,8 +73,63 @@ impl Flows {
     }
 }
 
+/// A linear stretch that has been solved ahead, and is sampled at equal steps for a few products each.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Glide {
+    pub stretch: Stretch,
+    pub passed: f64,
+    /// The angle turned through so far.
+    pub turned: f64,
+    motion: Motion,
+    step: f64,
+    response: Matrix,
+    integral: Matrix,
+    /// Of current and speed, since the start.
+    change: [f64; 2],
+}
+
+impl Glide {
+    pub fn new(flows: &mut Flows, plant: &Plant, start: State, length: f64, step: f64) -> Self {
+        let (stretch, motion) = (flows.stretch(plant, start, length), Motion::new(plant, start));
+        let Flow { response, integral, time: step, .. } = *flows.get(motion.matrix, step);
+        Self {
+            stretch,
+            passed: 0.0,
+            turned: 0.0,
+            motion,
+            step,
+            response,
+            integral,
+            change: [0.0; 2],
+        }
+    }
+
+    /// Takes a step, if it is of the usual length and ends within the stretch.
+    #[inline(always)]
+    pub fn try_step(&mut self, duration: f64) -> bool {
+        let fits = (duration - self.step).abs() <= REACHED * duration
+            && self.passed + duration < self.stretch.length * (1.0 - REACHED);
+        if fits {
+            let Motion { matrix, rates, start } = &self.motion;
+            let feedback = matrix.apply(self.change);
+            let rates = [rates[0] + feedback[0], rates[1] + feedback[1]];
+            self.turned += (start[2] + self.change[1]) * self.step + self.integral.apply(rates)[1];
+            let more = self.response.apply(rates);
+            self.change = [self.change[0] + more[0], self.change[1] + more[1]];
+            self.passed += duration;
+        }
+        fits
+    }
+
+    #[inline(always)]
+    pub fn state(&self) -> State {
+        let [current, field, speed] = self.motion.start;
+        [current + self.change[0], field, speed + self.change[1]]
+    }
+}
+
 /// Current and speed as the solution of two linear equations.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Motion {
     start: State,
     matrix: Matrix,

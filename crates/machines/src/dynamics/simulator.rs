@@ -4,7 +4,7 @@ use rankwise_core::{Error, Result};
 
 use super::collocation::{self, Piece};
 use super::heat::Warming;
-use super::linear::{self, Flows};
+use super::linear::{self, Flows, Glide};
 use super::plant::{Mode, Plant, State};
 use super::source::{REACHED, Source, edges_per_second};
 use super::stretch::Stretch;
@@ -16,6 +16,9 @@ use crate::{Load, Machine, Supply};
 
 /// The most steps that one nonlinear piece is solved ahead for.
 const LOOK_AHEAD: f64 = 1000.0;
+
+/// A linear stretch is solved ahead after so many equal steps on one supply and load, if it holds as many more.
+const CALM_STEPS: u32 = 4;
 
 /// After every so many stretches, a step is given up if at their pace it would pass the limit.
 const REVIEW: u32 = 200_000;
@@ -36,15 +39,23 @@ pub struct Simulator {
     stride: f64,
     /// Whether the last step ran on the present supply and load, so that the next may well too.
     undisturbed: bool,
-    /// A piece that reaches past the present, and how much of it has passed. The fields below
-    /// describe its start.
-    ahead: Option<(Piece, f64)>,
+    /// The length of the last step, and how many like it have run on them.
+    calm: (f64, u32),
+    /// What reaches past the present. The fields below describe its start.
+    ahead: Option<Ahead>,
     time: f64,
     state: State,
     angle: f64,
     peak_current: f64,
     /// Its stored terms hold minus their values at the start.
     energy: Energy,
+}
+
+#[derive(Clone, Debug)]
+enum Ahead {
+    /// With how much of it has passed.
+    Curved(Piece, f64),
+    Linear(Glide),
 }
 
 impl Simulator {
@@ -70,6 +81,7 @@ impl Simulator {
             flows: Flows::default(),
             stride: f64::INFINITY,
             undisturbed: false,
+            calm: (0.0, 0),
             ahead: None,
             time: 0.0,
             state: [0.0; 3],
@@ -154,11 +166,16 @@ impl Simulator {
     #[inline]
     pub fn step(&mut self, duration: f64) -> Result<Sample> {
         match &mut self.ahead {
-            Some((piece, passed))
+            Some(Ahead::Curved(piece, passed))
                 if duration >= 0.0
                     && *passed + duration < piece.stretch.length * (1.0 - REACHED) =>
             {
                 *passed += duration;
+            }
+            Some(Ahead::Linear(glide)) => {
+                if !glide.try_step(duration) {
+                    self.advance(duration)?;
+                }
             }
             _ => self.advance(duration)?,
         }
@@ -170,7 +187,10 @@ impl Simulator {
     pub fn sample(&self) -> Sample {
         let Plant { circuit, source, mode, .. } = &self.plant;
         let (passed, [current, field_current, speed], turned) = match &self.ahead {
-            Some((piece, passed)) => {
+            Some(Ahead::Linear(glide)) => {
+                (glide.passed, self.plant.confine(glide.state()), glide.turned)
+            }
+            Some(Ahead::Curved(piece, passed)) => {
                 (*passed, self.plant.confine(piece.cubic.at(*passed)), piece.cubic.angle(*passed))
             }
             None => (0.0, self.state, 0.0),
@@ -224,12 +244,31 @@ impl Simulator {
     /// Gives up what was solved beyond the present.
     #[inline]
     fn interrupt(&mut self) {
-        self.undisturbed = false;
-        if let Some((piece, passed)) = &self.ahead {
-            let stretch = collocation::shortened(&self.plant, piece, *passed);
-            self.ahead = None;
-            self.complete(&stretch);
+        (self.undisturbed, self.calm.1) = (false, 0);
+        if self.ahead.is_some() {
+            self.catch_up();
         }
+    }
+
+    fn catch_up(&mut self) {
+        let stretch = match self.ahead.take() {
+            Some(Ahead::Curved(piece, passed)) => {
+                collocation::shortened(&self.plant, &piece, passed)
+            }
+            Some(Ahead::Linear(glide)) => self.flows.stretch(&self.plant, self.state, glide.passed),
+            None => return,
+        };
+        self.complete(&stretch);
+    }
+
+    /// Takes a step as the first of many along a linear stretch, if there is one that long.
+    fn start_glide(&mut self, duration: f64, until_edge: f64) -> bool {
+        // Half a step keeps the end clear of any sample.
+        let length = until_edge.min((LOOK_AHEAD - 0.5) * duration);
+        let mut glide = Glide::new(&mut self.flows, &self.plant, self.state, length, duration);
+        let has_started = glide.try_step(duration);
+        self.ahead = has_started.then_some(Ahead::Linear(glide));
+        has_started
     }
 
     fn advance(&mut self, duration: f64) -> Result<()> {
@@ -243,10 +282,23 @@ impl Simulator {
             "short enough to hold at most a billion switching edges and thermal updates",
         )?;
         let mut left = duration;
-        if let Some((Piece { stretch, .. }, passed)) = self.ahead {
-            left -= stretch.length - passed;
-            self.ahead = None;
-            self.complete(&stretch);
+        let is_repeat = (duration - self.calm.0).abs() <= REACHED * duration;
+        self.calm = (duration, if is_repeat { self.calm.1.saturating_add(1) } else { 0 });
+        match self.ahead {
+            Some(Ahead::Linear(Glide { stretch, passed, .. }))
+                if passed + duration < stretch.length * (1.0 - REACHED) =>
+            {
+                self.catch_up()
+            }
+            Some(
+                Ahead::Curved(Piece { stretch, .. }, passed)
+                | Ahead::Linear(Glide { stretch, passed, .. }),
+            ) => {
+                left -= stretch.length - passed;
+                self.ahead = None;
+                self.complete(&stretch);
+            }
+            None => {}
         }
         let mut left_at_review = left;
         for count in 1..=Self::MAX_STEPS {
@@ -268,6 +320,13 @@ impl Simulator {
             let until_edge = self.plant.source.until_edge().min(until_tick);
             let horizon = if until_edge < left * (1.0 - REACHED) { until_edge } else { left };
             if linear::applies(&self.plant, self.state) {
+                if self.calm.1 >= CALM_STEPS
+                    && left == duration
+                    && until_edge > f64::from(CALM_STEPS) * duration
+                    && self.start_glide(duration, until_edge)
+                {
+                    return Ok(());
+                }
                 let stretch = self.flows.stretch(&self.plant, self.state, horizon);
                 left -= stretch.length;
                 self.complete(&stretch);
@@ -281,7 +340,7 @@ impl Simulator {
             let piece = collocation::next_piece(&self.plant, self.state, horizon, &mut self.stride)
                 .ok_or_else(|| self.unbounded())?;
             if left < piece.stretch.length * (1.0 - REACHED) {
-                (self.ahead, left) = (Some((piece, left)), 0.0);
+                (self.ahead, left) = (Some(Ahead::Curved(piece, left)), 0.0);
             } else {
                 left -= piece.stretch.length;
                 self.complete(&piece.stretch);

@@ -66,9 +66,13 @@ impl Decay {
         let [fast, slow] = self.time_constants.map(|time_constant| step / time_constant);
         let (kept, coupling) = ((1.0 + fast).recip(), slow * outer / inner);
         let (share, damping) = (fast * kept, (1.0 + slow + coupling * kept).recip());
-        move |warming @ [winding, housing]| {
+        // Each step waits for the last, so all that can be is worked out before.
+        let heat = share * inner * voltage * self.current(voltage, [0.0; 2]);
+        let rise =
+            self.resistance * self.thermal.resistance_coefficient / self.resistance([0.0; 2]);
+        move |[winding, housing]| {
             // The winding's new temperature is `own` and a `share` of the housing's.
-            let own = kept * winding + share * inner * voltage * self.current(voltage, warming);
+            let own = kept * winding + heat / (1.0 + rise * winding);
             let housing = (housing + coupling * own) * damping;
             [own + share * housing, housing]
         }

@@ -6,7 +6,7 @@ use rankwise_core::Result;
 
 use super::Record;
 use super::output_error::Channels;
-use crate::{Friction, Load, Machine, Simulator, Supply};
+use crate::{Friction, Load, Machine, Sample, Simulator, Supply};
 
 /// Something for each unknown of a running motor.
 #[derive(Clone, Copy, Default)]
@@ -95,11 +95,11 @@ impl Run<'_> {
             } else {
                 &[(0.0, 1.0)]
             };
+            let mut sample = Sample::default();
             for (height, length) in stairs {
                 simulator.set_voltage(from + height * (to - from))?;
-                simulator.step(length * interval)?;
+                sample = simulator.step(length * interval)?;
             }
-            let sample = simulator.sample();
             (current[row + 1], speed[row + 1]) = (sample.current, sample.speed);
         }
         Ok(vec![current, speed])

@@ -3,7 +3,7 @@
 mod recording;
 mod sheet;
 
-use rankwise_core::{Error, Result};
+use rankwise_core::{Error, Result, prefer_huge_pages};
 use rankwise_machines::{OperatingPoint, Quantity, Sample, Sheet};
 
 use crate::output::record;
@@ -48,7 +48,12 @@ fn simulate(call: Call<'_>) -> Result<Output> {
     }
     let is_known = |name: &&str| study.machine.thermal.is_some() || !name.contains("temperature");
     let names = Vec::from_iter(Sample::COLUMNS.into_iter().filter(is_known));
-    let mut columns = vec![Vec::<f64>::new(); names.len()];
+    let room = |_| {
+        let column = Vec::<f64>::with_capacity(count.clamp(0.0, MOST_SAMPLES) as usize + 2);
+        prefer_huge_pages(column.as_ptr(), column.capacity());
+        column
+    };
+    let mut columns = Vec::from_iter(names.iter().map(room));
     let run = scenario.run(&study.machine, |sample: &Sample| -> Result<()> {
         columns.iter_mut().zip(sample.row()).for_each(|(column, value)| column.push(value));
         match columns[0].len() {
