@@ -140,6 +140,10 @@ impl Smooth for Quadratic {
     fn work(&self) -> usize {
         self.slopes.len().pow(2)
     }
+
+    fn may_underflow(&self) -> bool {
+        false
+    }
 }
 
 impl Smooth for Tape<'_> {
@@ -162,5 +166,9 @@ impl Smooth for Tape<'_> {
 
     fn work(&self) -> usize {
         self.operations()
+    }
+
+    fn may_underflow(&self) -> bool {
+        true
     }
 }

@@ -36,6 +36,8 @@ pub(super) trait Smooth {
     fn floor(&self) -> f64;
     /// The operations in a gradient.
     fn work(&self) -> usize;
+    /// Whether it may fall for ever towards a bound, which a quadratic cannot.
+    fn may_underflow(&self) -> bool;
 }
 
 /// `weight` · |x − `kink`| within `bounds`.
@@ -127,7 +129,9 @@ impl<S: Smooth> Proximal<S> {
                 || is_tight(&self, &state)
                 || stride > 0 && start.len() > MOST && is_still(&state.point, &before);
             history.push(state.value);
-            if is_done {
+            if is_done && self.has_run_off(&state, start) {
+                return None;
+            } else if is_done {
                 let (gap, status, iterations) =
                     (self.gap(&state), Status::Converged, self.iterations);
                 return Some(Found {
@@ -157,6 +161,25 @@ impl<S: Smooth> Proximal<S> {
             }
         }
         None
+    }
+
+    /// Whether a coordinate stopped only because its slope underflowed, on the way to an infimum. It is then still
+    /// zero twice as far out.
+    fn has_run_off(&mut self, state: &State, start: &[f64]) -> bool {
+        let is_suspect = |&at: &usize| {
+            let (Piece { weight, bounds, .. }, moved) =
+                (self.pieces[at], state.point[at] - start[at]);
+            let end = if moved > 0.0 { bounds.high } else { bounds.low };
+            !state.gradient[at].is_normal() && weight == 0.0 && moved != 0.0 && end.is_infinite()
+        };
+        let (suspects, mut beyond) =
+            (Vec::from_iter((0..start.len()).filter(is_suspect)), state.point.clone());
+        suspects.iter().for_each(|&at| beyond[at] += state.point[at] - start[at]);
+        !suspects.is_empty()
+            && self.smooth.may_underflow()
+            && self
+                .state(beyond)
+                .is_some_and(|far| suspects.iter().any(|&at| !far.gradient[at].is_normal()))
     }
 
     fn clamped(&self, point: impl Iterator<Item = f64>) -> Vec<f64> {

@@ -236,3 +236,22 @@ fn a_problem_too_large_for_newton_goes_to_clarabel() {
     let endless = solve("sum(inv_pos(x))", "", "x:vec(2100)").unwrap();
     assert_ne!(endless.report.status, Status::Converged);
 }
+
+#[test]
+fn many_coordinates_meet_closed_forms_too() {
+    let n = 24.0_f64;
+    for (expression, conditions, status, least) in [
+        ("sum(huber(x - 3)) + sum(exp(x))", "sum(x) == 0", Status::Converged, 6.0 * n),
+        ("sum(x*log(x))", "sum(x) == 1", Status::Converged, -n.ln()),
+        ("norm2(x - 1) + norm_inf(x)", "", Status::Converged, 1.0),
+        ("log_sum_exp(x) + sum_squares(x)", "", Status::Converged, n.ln() - 0.25 / n),
+        ("sum(exp(-x)) + 2", "", Status::Degenerate, 2.0),
+        ("sum(logistic(x)) + abs(y - 1) + 1", "", Status::Degenerate, 1.0),
+        ("sum(exp(x - 1) - x)", "", Status::Converged, 0.0),
+        ("sum_squares(x - 1) + 1/y", "y > 0", Status::Degenerate, 0.0),
+    ] {
+        assert_ends(solve(expression, conditions, "x:vec(24)"), status, least, expression);
+    }
+    let fit = solve("trace(X)/2 - log_det(X)", "", "X:sym(6)");
+    assert_ends(fit, Status::Converged, 6.0 * (1.0 - 2f64.ln()), "log_det");
+}
