@@ -7,6 +7,7 @@ use crate::corpus::giants_warning;
 use crate::estimate::Estimate;
 use crate::model::check_vocabulary;
 use crate::moments::{TensorStart, WordSpace};
+use crate::occupied::Occupied;
 use crate::refine::{Refinement, Shard};
 use crate::seeded::seeded_start;
 use crate::{Corpus, Method, TopicModel};
@@ -171,19 +172,30 @@ impl<'a> Lda<'a> {
         let (giants, limited) = (Vec::from_iter(corpus.giants(limit)), corpus.limited(limit)?);
         let warning = giants.first().and_then(|&first| giants_warning(giants.len(), first, limit));
         let corpus = limited.as_ref().map_or(Ok(corpus), Corpus::new)?;
+        let Fit { model, mut report } = match Occupied::of(&corpus)? {
+            Some(occupied) => {
+                let given = Vec::from_iter(given.iter().map(|&word| occupied.column(word)));
+                let Fit { model, report } =
+                    self.fit_corpus(&Corpus::new(&occupied.counts)?, &given)?;
+                Fit { model: occupied.widen(model), report }
+            }
+            None => self.fit_corpus(&corpus, &given)?,
+        };
+        report.warnings.extend(warning);
+        report.warnings.extend(model.unknown_documents(counts));
+        Ok(Fit { model: TopicModel { vocabulary: vocabulary.cloned(), ..model }, report })
+    }
+
+    fn fit_corpus(&self, corpus: &Corpus<'_>, given: &[usize]) -> Result<Fit<TopicModel>> {
         let polish = |refinement: &mut Refinement| {
             let mut shards = [Shard::new(corpus.counts())?];
             let report = refinement.run(&mut shards, self.stop, self.observer)?;
             Ok(Fit { model: refinement.model(&shards), report })
         };
-        let space = || WordSpace::new(&corpus, self.topics, &given, self.seed, self.observer);
+        let space = || WordSpace::new(corpus, self.topics, given, self.seed, self.observer);
         let whole = Whole { word_totals: corpus.word_totals(), space: &space, polish: &polish };
-        let Fit { model, mut report } = self.learn(&corpus, &given, whole)?;
-        report.warnings.extend(warning);
-        report.warnings.extend(model.unknown_documents(counts));
-        let model =
-            TopicModel { vocabulary: vocabulary.cloned(), ..model.sorted_by_size(given.len()) };
-        Ok(Fit { model, report })
+        let Fit { model, report } = self.learn(corpus, given, whole)?;
+        Ok(Fit { model: model.sorted_by_size(given.len()), report })
     }
 
     /// Triples of words and a seeded start come from `corpus`, and the rest from the `whole`.

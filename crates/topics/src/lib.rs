@@ -10,6 +10,7 @@ mod lda;
 mod method;
 mod model;
 pub mod moments;
+mod occupied;
 mod persist;
 pub mod refine;
 mod scores;

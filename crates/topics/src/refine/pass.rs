@@ -13,6 +13,9 @@ use super::shard::DocumentState;
 use super::summary::{DocumentSums, PassSummary, STRIPE};
 use super::update::{add_to, extrapolate, prior_draws};
 
+/// From this many vectors, the rows of three batches do not fit the first-level cache.
+const LONG_ROW: usize = 16;
+
 /// A thread's working rows. A document or a word has two side by side: its weights, and its new sums.
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -81,7 +84,11 @@ impl BlockPass<'_> {
             DocumentSums { fingerprint: block.fingerprint, ..DocumentSums::zero(input.topics) };
         for (words, batches) in block.tiles() {
             rows.load_words(words, input.weights.flat());
-            rows.add_tile(batches, &mut sums);
+            if width < LONG_ROW {
+                rows.add_tile(batches, &mut sums);
+            } else {
+                rows.add_tile_of_long_rows(batches, &mut sums);
+            }
             rows.store_words(words, input.units_per_token, summary);
         }
 
@@ -207,10 +214,10 @@ impl<S: Lanes> Working<'_, S> {
                     first_totals[lane] = self.first_total(entries, lane);
                 }
                 if let Some(entries) = third {
-                    self.accumulate(entries, lane, weights.0[lane]);
+                    self.accumulate(entries, lane, lane, weights.0[lane]);
                 }
                 if let Some(entries) = second {
-                    totals[lane] = self.leave_out(entries, lane, own.0[lane]);
+                    totals[lane] = self.leave_out(entries, lane, lane, own.0[lane]);
                 }
             }
             if let Some(entries) = second {
@@ -238,28 +245,65 @@ impl<S: Lanes> Working<'_, S> {
         sums.log_likelihood += f64::from(simd.reduce_sum_f32s(log_likelihood));
     }
 
+    /// The same, an entry at a time. Each normaliser is found while the rows of another entry are in work.
+    #[inline(always)]
+    fn add_tile_of_long_rows(&mut self, batches: &[Entries], sums: &mut DocumentSums) {
+        let simd = self.simd;
+        let mut log_likelihood = simd.splat_f32s(0.0);
+        let left_out = cast_slice::<_, f32>(&[self.left_out])[0];
+        for entries in batches {
+            let (counts, mut totals) = (&entries.counts.0, Batch::default());
+            let mut first_total = simd.reduce_sum_f32s(self.first_total(entries, 0));
+            for lane in 0..BATCH {
+                let own = counts[lane].min(1.0) * left_out / first_total;
+                totals.0[lane] = simd.reduce_sum_f32s(self.leave_out(entries, lane, 0, own));
+                if lane + 1 < BATCH {
+                    first_total = simd.reduce_sum_f32s(self.first_total(entries, lane + 1));
+                }
+                self.accumulate(entries, lane, 0, counts[lane] / totals.0[lane]);
+            }
+            for (&total, &count) in totals.vectors::<S>().iter().zip(entries.counts.vectors::<S>())
+            {
+                log_likelihood = simd.mul_add_e_f32s(count, simd.ln(total), log_likelihood);
+            }
+        }
+        sums.log_likelihood += f64::from(simd.reduce_sum_f32s(log_likelihood));
+    }
+
     /// Lanes that sum to `Σ a b r`.
     #[inline(always)]
     fn first_total(&mut self, entries: &Entries, lane: usize) -> S::f32s {
         let (simd, width) = (self.simd, self.width);
         let a = &pair(self.words, entries.slots[lane], width)[..width];
         let b = &pair(self.documents, entries.documents[lane], width)[..width];
-        let mut sum = simd.mul_f32s(a[0], b[0]);
-        for j in 1..width {
+        let (mut sum, mut done) = (simd.mul_f32s(a[0], b[0]), 1);
+        if width >= LONG_ROW {
+            // Separate sums do not wait for each other.
+            let mut parts = [simd.splat_f32s(0.0); 4];
+            for (a, b) in a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0) {
+                for j in 0..4 {
+                    parts[j] = simd.mul_add_e_f32s(a[j], b[j], parts[j]);
+                }
+            }
+            sum =
+                simd.add_f32s(simd.add_f32s(parts[0], parts[1]), simd.add_f32s(parts[2], parts[3]));
+            done = width / 4 * 4;
+        }
+        for j in done..width {
             sum = simd.mul_add_e_f32s(a[j], b[j], sum);
         }
         sum
     }
 
-    /// Stores γ, not yet normalised, given `g = own · a b r`. Returns lanes that sum to its total.
+    /// Stores γ in a `place`, not yet normalised, given `g = own · a b r`. Returns lanes that sum to its total.
     #[inline(always)]
-    fn leave_out(&mut self, entries: &Entries, lane: usize, own: f32) -> S::f32s {
+    fn leave_out(&mut self, entries: &Entries, lane: usize, place: usize, own: f32) -> S::f32s {
         let (simd, width) = (self.simd, self.width);
         let (scales, floors) = (&self.scales[..width], &self.floors[..width]);
         let a = &pair(self.words, entries.slots[lane], width)[..width];
         let b = &pair(self.documents, entries.documents[lane], width)[..width];
         let (own, gamma) =
-            (simd.splat_f32s(own), &mut self.responsibilities[lane * width..][..width]);
+            (simd.splat_f32s(own), &mut self.responsibilities[place * width..][..width]);
         let mut sum = simd.splat_f32s(0.0);
         for j in 0..width {
             let g = simd.mul_f32s(simd.mul_f32s(a[j], b[j]), own);
@@ -273,12 +317,12 @@ impl<S: Lanes> Working<'_, S> {
 
     /// Adds `weight · γ` to the new sums of the entry's word and document.
     #[inline(always)]
-    fn accumulate(&mut self, entries: &Entries, lane: usize, weight: f32) {
+    fn accumulate(&mut self, entries: &Entries, lane: usize, place: usize, weight: f32) {
         let (simd, width) = (self.simd, self.width);
         let word = &mut pair(self.words, entries.slots[lane], width)[width..];
         let document = &mut pair(self.documents, entries.documents[lane], width)[width..];
         let (weight, gamma) =
-            (simd.splat_f32s(weight), &self.responsibilities[lane * width..][..width]);
+            (simd.splat_f32s(weight), &self.responsibilities[place * width..][..width]);
         for j in 0..width {
             let gamma = gamma[j];
             word[j] = simd.mul_add_e_f32s(gamma, weight, word[j]);

@@ -165,3 +165,18 @@ fn errors_name_their_cause() {
     ];
     insta::assert_snapshot!(errors.map(|error| error.to_string()).join("\n"));
 }
+
+#[test]
+fn an_anchor_keeps_its_column_among_empty_ones() {
+    let counts = planted(1).sample(500, 40.0, 1).counts;
+    let spread =
+        rows(&counts).into_iter().map(|row| row.into_iter().map(|(word, n)| (9 * word + 4, n)));
+    let wide = Csr::from_rows(3000, spread).unwrap();
+    let word = counts.view().row(0).0[0] as usize;
+    let plain = Lda::new(6).anchors([word]).fit(&counts).unwrap().model;
+    let hashed = Lda::new(6).anchors([9 * word + 4]).fit(&wide).unwrap().model;
+    let gathered = Vec::from_iter(hashed.topic(0).iter().copied().skip(4).step_by(9).take(300));
+    assert_close(&gathered, plain.topic(0), 1e-3);
+    assert!(hashed.topic(0).iter().all(|&share| share > 0.0));
+    assert_close(&[hashed.topic(0).iter().sum()], &[1.0], 1e-12);
+}

@@ -127,8 +127,8 @@ fn every_thread_count_gives_the_same_bits() {
 #[test]
 fn every_instruction_set_gives_the_same_topics() {
     let counts = planted(6).sample(400, 40.0, 1).counts;
-    // These widths reach each unrolled form of the kernel, and the general one.
-    for k in [3, 20, 40, 60, 70, 90, 100, 120, 130] {
+    // These widths reach each unrolled form of the kernel, the general one, and that for long rows.
+    for k in [3, 20, 40, 60, 70, 90, 100, 120, 130, 250] {
         let fit = |isa| Lda::new(k).isa(isa).max_iterations(12).fit(&counts).unwrap();
         let fits: Vec<_> = Isa::available().into_iter().map(fit).collect();
         let scalar = fits.last().unwrap();
