@@ -1,6 +1,7 @@
 use faer::{MatMut, MatRef};
 use pulp::Simd;
-use rankwise_core::{Error, Report, Result, Status, StopRule};
+use rand::seq::SliceRandom;
+use rankwise_core::{Error, Report, Result, Status, StopRule, stream};
 use rayon::prelude::*;
 
 use crate::simd::{Isa, Kernel, Lanes};
@@ -8,11 +9,15 @@ use crate::simd::{Isa, Kernel, Lanes};
 /// Problems solved side by side, one in each SIMD lane: enough to hide the latency of a sum.
 const GROUP: usize = 32;
 
+/// Later sweeps are shuffled. On columns that share a direction, a fixed order is slower by a factor that grows with
+/// their number (Sun and Ye, 2021).
+const ORDERED_SWEEPS: usize = 4;
+
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 struct Group([f64; GROUP]);
 
-/// Minimises `‖Ax − b‖` over `x ≥ 0` for many `b`, by cyclic coordinate descent from zero.
+/// Minimises `‖Ax − b‖` over `x ≥ 0` for many `b`, by coordinate descent from zero.
 ///
 /// It is quick to a few digits when the columns of `A` are far from parallel, and crawls when they are
 /// not. [`nonnegative_least_squares`](crate::nonnegative_least_squares) is exact for any.
@@ -70,10 +75,13 @@ impl Kernel for Descent<'_> {
         for (target, column) in targets.iter_mut().zip(self.rows.as_ref().col_iter()) {
             target.0.iter_mut().zip(column.iter()).for_each(|(slot, value)| *slot = *value);
         }
-        let mut converged = None;
+        let (mut converged, mut order, mut random) = (None, Vec::from_iter(0..k), stream(0, 0));
         for sweep in 1..=self.stop.max_iterations {
             let (mut moved, mut largest) = ([0.0; GROUP], [0.0; GROUP]);
-            for j in 0..k {
+            if sweep > ORDERED_SWEEPS {
+                order.shuffle(&mut random);
+            }
+            for &j in &order {
                 let column = &self.gram[j * k..][..k];
                 let slope = residual(simd, targets[j], column, &solution);
                 let step = if column[j] > 0.0 { column[j].recip() } else { 0.0 };

@@ -97,3 +97,21 @@ fn doubtful_and_bad_arrays_are_explained() {
     let outcomes = cases.map(|(name, content, options)| scratch.outcome(name, content, &options));
     insta::assert_snapshot!(outcomes.concat());
 }
+
+#[test]
+fn a_long_array_of_doubles_is_read_whole_or_refused() {
+    let (scratch, count) = (Scratch::new(), 900_001);
+    let numbers = || (0..count).map(f64::from);
+    let content = npy("<f8", &format!("({count},)"), numbers().flat_map(f64::to_le_bytes));
+    let file = scratch.matrix("a.npy", &content, &auto()).unwrap();
+    assert!(
+        matches!(file.values, Values::Dense { values, .. } if values.iter().copied().eq(numbers()))
+    );
+    for (content, held) in [
+        (content[..content.len() - 3].to_vec(), 7_200_005),
+        ([content, vec![0; 8]].concat(), 7_200_016),
+    ] {
+        let error = scratch.error(scratch.matrix("a.npy", content, &auto()));
+        assert!(error.contains(&format!("but {held} bytes follow")), "{error}");
+    }
+}

@@ -148,3 +148,17 @@ fn a_rotation_has_complex_values_and_a_positive_matrix_an_inverse() {
     assert!((inverse - mat![[1.0, -1.0], [-1.0, 2.0]]).norm_max() < 1e-14);
     assert_eq!(positive_inverse(mat![[1.0, 2.0], [2.0, 1.0]].as_ref()), None);
 }
+
+#[test]
+fn a_large_matrix_has_the_inverse_and_condition_of_its_spectrum() {
+    let n = 450;
+    let spectrum = Vec::from_iter((0..n).map(|i| 1e3 / (1.0 + i as f64)));
+    let factor = planted((n, n), &spectrum, 1);
+    assert!((condition_number(factor.as_ref()).unwrap() / n as f64 - 1.0).abs() < 1e-8);
+    let mut square = gram(factor.as_ref());
+    let lower = Mat::from_fn(n, n, |i, j| if j <= i { square[(i, j)] } else { f64::NAN });
+    let inverse = positive_inverse(lower.as_ref()).unwrap();
+    assert!((inverse * &square - Mat::<f64>::identity(n, n)).norm_max() < 1e-10);
+    square[(n - 1, n - 1)] = 0.0;
+    assert_eq!(positive_inverse(square.as_ref()), None);
+}

@@ -120,3 +120,17 @@ fn slices_multiply_over_the_shorter_length() {
         assert_eq!(sums, [&vec![0.0; n], &counting[n..]].concat());
     }
 }
+
+#[test]
+fn a_staircase_gives_the_whole_product() {
+    let (full, right) = (random(200, 150, 1), random(150, 70, 2));
+    let shapes: [fn(usize, usize) -> bool; 4] =
+        [|i, j| i <= j, |i, j| j <= i, |i, j| i.abs_diff(j) < 9, |_, _| false];
+    for is_filled in shapes {
+        let left = Mat::from_fn(200, 150, |i, j| full[(i, j)] * f64::from(is_filled(i, j)));
+        let (steps, mut out) = (rankwise_linalg::Staircase::new(left.as_ref()), random(200, 70, 3));
+        steps.multiply_serial(out.as_mut(), right.as_ref());
+        assert!((&out - &left * &right).norm_max() < 1e-13);
+        assert_eq!(steps.product(right.as_ref()), out);
+    }
+}

@@ -260,3 +260,28 @@ fn runs_that_cannot_be_had_say_why() {
     ];
     insta::assert_snapshot!(messages.join("\n"));
 }
+
+#[test]
+fn every_sample_of_a_long_calm_is_that_of_one_step_to_it() {
+    let machine = Machine { inductance: Some(0.1), ..small() };
+    let mut many = start(&machine, Supply::dc(12.0), Load::default());
+    for (voltage, steps) in [(12.0, 2500), (-3.0, 7), (0.0, 1500)] {
+        many.set_voltage(voltage).unwrap();
+        let before = many.clone();
+        for count in 1..=steps {
+            let (sample, mut one) = (many.step(1e-4).unwrap(), before.clone());
+            let expected = one.step(1e-4 * f64::from(count)).unwrap();
+            let pairs = sample.row().into_iter().zip(expected.row()).take(8);
+            let totals = [
+                (many.energy().input, one.energy().input),
+                (many.peak_current(), one.peak_current()),
+            ];
+            for (found, expected) in pairs.chain(totals) {
+                assert!(
+                    (found - expected).abs() < 1e-8 * (1.0 + expected.abs()),
+                    "{count}: {sample:?}"
+                );
+            }
+        }
+    }
+}

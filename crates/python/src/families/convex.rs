@@ -177,5 +177,7 @@ fn array(value: &Argument<'_>) -> Option<Array> {
         }
         _ => return None,
     };
-    array.values().iter().all(|value| value.is_finite()).then_some(array)
+    MatRef::from_column_major_slice(array.values(), array.values().len(), 1)
+        .is_all_finite()
+        .then_some(array)
 }

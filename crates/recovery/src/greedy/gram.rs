@@ -15,6 +15,9 @@ const MOST_ENTRIES: usize = 1 << 21;
 /// A product with dense atoms waits on memory, so this many columns cost little more than one.
 const FETCHED: usize = 4;
 
+/// Atoms of no more entries than this stay in the cache, where each column costs as much as the first.
+const CACHED: usize = 1 << 17;
+
 /// The most columns that are kept in case their atoms are chosen later.
 const KEPT: usize = 64;
 
@@ -97,7 +100,7 @@ impl<'a> Gram<'a> {
         }
         let place = fetched.place(atom).unwrap_or_else(|| {
             let mut wanted = vec![atom];
-            if self.atoms.is_dense() {
+            if self.atoms.is_dense() && self.width() * self.atoms.dictionary.dimension() > CACHED {
                 let new =
                     leaders(correlations).filter(|&a| a != atom && fetched.place(a).is_none());
                 wanted.extend(new.take(steps.min(FETCHED) - 1));

@@ -32,10 +32,10 @@ pub(super) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// Whether the Gram matrix is small, and costs less than a few passes over the atoms for each signal.
+    /// Whether the Gram matrix is small, and costs less than the passes over the atoms that the signals would take.
     pub fn suits(dictionary: &Dictionary, signals: usize) -> bool {
         let (atoms, dimension) = (dictionary.count(), dictionary.dimension());
-        atoms <= signals.saturating_mul(32).min(4096)
+        atoms <= signals.saturating_mul(96).min(4096)
             && atoms.min(dimension) <= 1024
             && atoms * dimension <= 1 << 26
             && dictionary.lengths().iter().copied().all(is_moderate)

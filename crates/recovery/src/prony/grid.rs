@@ -41,6 +41,9 @@ impl Measurements {
         for _ in 0..MAX_STEPS {
             let moves = product(sensitivity.as_ref(), best.residual.as_ref());
             let moved = best.positions.iter().zip(moves.col_as_slice(0));
+            if moved.clone().all(|(_, step)| step.abs() < 0.5) {
+                break;
+            }
             let next = self.fit(moved.map(|(&position, step)| position as f64 + step))?;
             if next.residual.norm_l2() >= best.residual.norm_l2() {
                 break;
@@ -91,6 +94,7 @@ impl Measurements {
     fn sensitivity(&self, Placement { waves, values, .. }: &Placement) -> Result<Mat<f64>> {
         let (rows, count) = (waves.nrows(), values.len());
         let band = (rows / 2) as f64;
+        let phases = Vec::from_iter(values.iter().map(|value| c64::cis(value.arg())));
         // The derivatives are scaled to the size of the waves, and the scale is restored below.
         let jacobian = Mat::from_fn(rows, count + waves.ncols(), |i, j| {
             if j >= count {
@@ -98,7 +102,7 @@ impl Measurements {
             }
             let f = i / 2;
             let wave = c64::new(waves[(2 * f, j)], waves[(2 * f + 1, j)]);
-            part(wave * c64::cis(values[j].arg()) * c64::new(0.0, -(f as f64) / band), i)
+            part(wave * phases[j] * c64::new(0.0, -(f as f64) / band), i)
         });
         let inverse = pseudo_inverse(jacobian.as_ref())?;
         let steps = self.length as f64 / (TAU * band);

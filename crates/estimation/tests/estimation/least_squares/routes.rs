@@ -132,8 +132,8 @@ fn many_terms_keep_their_digits_however_nearly_dependent() {
     };
     let (own, planted) = (whole(rows, columns, 1), whole(columns, 1, 2) + column([0.5; 90]));
     let settings = LeastSquares::new().intercept(false);
-    // Both factorisations are met on the way.
-    for shared in [0.0, 4.0, 32.0, 1024.0, 1e6] {
+    // The factor in `f64` first serves for all, then for the coefficients alone, and then not at all.
+    for shared in [0.0, 4.0, 32.0, 256.0, 1024.0, 4096.0, 1e6] {
         let x = Mat::from_fn(rows, columns, |i, j| own[(i, j)] + shared * own[(i, 0)]);
         let exact = settings.fit(&x, product(x.as_ref(), planted.as_ref()).as_ref()).unwrap().model;
         assert_digits(exact.coefficients(), planted.col_as_slice(0), 1e-15);
