@@ -5,6 +5,7 @@ use rankwise_core::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::data::Data;
 use super::{Graph, Id, Op, Unary};
 use crate::number::{exact, exponent};
 use crate::{Array, Budget, Expr, Kind, Shape, Variables};
@@ -103,19 +104,42 @@ impl<'a> Lowered<'a> {
         Ok(start)
     }
 
+    /// Data may be large, and needs no node for each number.
+    fn product_with_data(
+        &mut self,
+        Data { array, factors, divisors }: Data<'_>,
+        other: &Expr,
+        is_on_left: bool,
+    ) -> Result<SmallVec<[Id; 4]>> {
+        let (other, numbers) = (self.add(other)?, array.values());
+        let [left, right] =
+            if is_on_left { [array.shape(), other.shape] } else { [other.shape, array.shape()] };
+        let cell = |place: usize| {
+            let (row, column) = (place / right.columns * left.columns, place % right.columns);
+            let places = (0..left.columns).map(|l| (row + l, l * right.columns + column));
+            let places = places.map(|(i, j)| if is_on_left { (i, j) } else { (j, i) });
+            self.graph.linear(places.map(|(number, node)| (numbers[number], other.ids[node])))
+        };
+        let mut cells: SmallVec<_> = (0..left.rows * right.columns).map(cell).collect();
+        for (scalars, apply) in
+            [(factors, Graph::product as fn(&mut _, _, _) -> _), (divisors, Graph::quotient)]
+        {
+            for scalar in scalars {
+                let scalar = self.add(scalar)?.at(0);
+                cells.iter_mut().for_each(|cell| *cell = apply(&mut self.graph, *cell, scalar));
+            }
+        }
+        Ok(cells)
+    }
+
     fn nodes(&mut self, expr: &Expr) -> Result<SmallVec<[Id; 4]>> {
         let (shape, places) = (expr.shape(), 0..expr.shape().size());
-        if let Kind::MatrixProduct([left, right]) = expr.kind()
-            && let Kind::Constant(data) = left.kind()
-        {
-            // Data may be large, and needs no node for each number.
-            let (right, rows) =
-                (self.add(right)?, data.values().chunks_exact(data.shape().columns));
-            let cells = rows.flat_map(|row| (0..shape.columns).map(move |column| (row, column)));
-            let column = |first: usize| right.ids[first..].iter().copied().step_by(shape.columns);
-            return Ok(cells
-                .map(|(row, j)| self.graph.linear(row.iter().copied().zip(column(j))))
-                .collect());
+        if let Kind::MatrixProduct([left, right]) = expr.kind() {
+            if let Some(data) = Data::of(left) {
+                return self.product_with_data(data, right, true);
+            } else if let Some(data) = Data::of(right).filter(Data::is_large) {
+                return self.product_with_data(data, left, false);
+            }
         }
         let mut starts = SmallVec::<[usize; 4]>::new();
         for operand in expr.operands() {

@@ -3,6 +3,7 @@
 //! An atom gives its formula once, as nodes of a [`Graph`]. Its value, its derivatives and its interval enclosure all
 //! come from that.
 
+mod data;
 mod derive;
 mod evaluate;
 mod lower;

@@ -29,18 +29,27 @@ impl Smoothed {
     /// The copy of these nodes, which are in order and include their operands.
     pub fn new(problem: &Problem<'_>, nodes: &[Id]) -> Self {
         let (source, n) = (problem.graph(), problem.dimension());
-        let coordinate =
-            |id: Id| if let Op::Coordinate(at) = *source.op(id) { Some(at) } else { None };
+        let forms = &problem.forms;
+        let is_multiple = |id: Id| {
+            (forms.form(id) == Form::Constant || forms.line(id).is_some())
+                && forms.at_origin(id) == 0.0
+        };
         let dense = Vec::from_iter(nodes.iter().filter_map(|&id| match source.op(id) {
-            Op::Linear(terms) if terms.len() >= DENSE.max(n / DENSE) => {
-                terms.iter().all(|term| coordinate(term.1).is_some()).then_some((id, terms))
+            Op::Linear(terms)
+                if terms.len() >= DENSE.max(n / DENSE) && forms.form(id) != Form::Constant =>
+            {
+                terms.iter().all(|term| is_multiple(term.1)).then_some((id, terms))
             }
             _ => None,
         }));
         let mut sums = Mat::<f64>::zeros(n, dense.len());
         for (j, (_, terms)) in dense.iter().enumerate() {
             let column = sums.col_as_slice_mut(j);
-            terms.iter().for_each(|&(w, id)| column[coordinate(id).unwrap_or(0)] += w);
+            for (weight, line) in
+                terms.iter().filter_map(|&(weight, id)| Some((weight, forms.line(id)?)))
+            {
+                column[line.coordinate] += weight * line.slope;
+            }
         }
         let mut graph = Graph::default();
         let [weight, width] = [0, 1].map(|at| graph.add(Op::Coordinate(n + dense.len() + at)));

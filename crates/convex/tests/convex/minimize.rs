@@ -255,3 +255,24 @@ fn many_coordinates_meet_closed_forms_too() {
     let fit = solve("trace(X)/2 - log_det(X)", "", "X:sym(6)");
     assert_ends(fit, Status::Converged, 6.0 * (1.0 - 2f64.ln()), "log_det");
 }
+
+#[test]
+fn data_gives_the_same_minimum_however_it_is_written() {
+    let (mut random, mut parser) = (stream(3, 0), Parser::default());
+    let a = Array::from_fn(Shape { rows: 30, columns: 12 }, |_, _| random.random_range(-1.0..1.0));
+    let entry = |i: usize, j: usize| a.values()[12 * i + j];
+    parser.declare("x:vec(12)").unwrap();
+    parser.data("B", Array::from_fn(a.shape(), |i, j| -0.5 * entry(i, j))).unwrap();
+    parser.data("C", Array::from_fn(Shape { rows: 12, columns: 30 }, |i, j| entry(j, i))).unwrap();
+    parser.data("A", a.clone()).unwrap();
+    let mut least = |product: &str| {
+        let text = format!("sum(logistic({product})) + sum_squares(x - 1)");
+        Minimize::new().solve(&parser.function(&text, "").unwrap())
+    };
+    let expected = least("A @ x").unwrap().model.value;
+    for product in
+        ["-2*B @ x", "(B/-0.5) @ x", "C' @ x", "x' @ C", "x' @ (-B'*2)", "(3*A + 4*B) @ x"]
+    {
+        assert_ends(least(product), Status::Converged, expected, product);
+    }
+}
