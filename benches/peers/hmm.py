@@ -44,11 +44,11 @@ def inputs(suite: Suite) -> Iterator[tuple[str, int, Steps, float]]:
 
 
 def with_hmmlearn(
-    steps: Steps, k: int, lengths: list[int] | None = None
+    steps: Steps, k: int, lengths: list[int] | None = None, passes: int = 10
 ) -> CategoricalHMM | GaussianHMM:
     measured = steps.dtype.kind == "f"
     kind = partial(GaussianHMM, covariance_type="full") if measured else CategoricalHMM
-    return kind(k, implementation="scaling", random_state=0).fit(steps, lengths)
+    return kind(k, n_iter=passes, implementation="scaling", random_state=0).fit(steps, lengths)
 
 
 def fits(suite: Suite) -> Iterator[Row]:

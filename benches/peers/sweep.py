@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 import warnings
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -109,8 +110,10 @@ def table(family: str, suite: Suite) -> list[Row]:
     measured = []
     for case in importlib.import_module(f"corners.{family}").cases(suite):
         if re.search(PATTERN, f"{case.feature} {case.corner}"):
-            measured.append(measure(suite, case))
-            print(" | ".join(measured[-1][1].values()), file=sys.stderr)
+            at_equal_quality = [replace(case, command=(), peers=case.equals)] if case.equals else []
+            for variant in (case, *at_equal_quality):
+                measured.append(measure(suite, variant))
+                print(" | ".join(measured[-1][1].values()), file=sys.stderr)
     rows = [row for _, row in sorted(measured, key=lambda it: it[0])]
     return [{name: row[name] for name in row if any(it[name] for it in rows)} for row in rows]
 

@@ -22,6 +22,8 @@ class Case:
     peers: Mapping[str, Work] = field(default_factory=dict)
     # The name of a measure, better lower, and its value for what `python` or a peer returned.
     quality: tuple[str, Callable[[Any], float]] | None = None
+    # Peers that are given the time, or the work, to reach our quality. They get a row of their own.
+    equals: Mapping[str, Work] = field(default_factory=dict)
     # Which of the command's times is the work: "fit", "read" or "write".
     stage: str = "fit"
 

@@ -18,6 +18,7 @@ import rankwise
 import tree
 from hmmlearn.hmm import CategoricalHMM
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.decomposition import FastICA
 from sklearn.metrics import normalized_mutual_info_score
 from sklearn.mixture import GaussianMixture
@@ -50,6 +51,9 @@ def mixtures(corner: str, n: int, d: int, k: int, form: Any) -> Iterator[Case]: 
         partial(ours.fit, rows),
         {"scikit-learn": partial(theirs.fit, rows)},
         ("nats", lambda model: -model.score(rows)),
+        {"scikit-learn, 5 starts": partial(clone(theirs).set_params(n_init=5).fit, rows)}
+        if d > n
+        else {},
     )
     if corner.startswith(("usual", "wide")):
         yield Case(
@@ -75,6 +79,9 @@ def chains(corner: str, count: int, k: int, width: int, lengths: int = 0) -> Ite
         partial(ours.fit, steps, lengths=cuts),
         {"hmmlearn, 10 passes": partial(hmm.with_hmmlearn, steps, k, cuts)},
         ("nats", lambda model: -model.score(steps, lengths=cuts) / count),
+        {"hmmlearn, to 100 passes": partial(hmm.with_hmmlearn, steps, k, cuts, 100)}
+        if corner.startswith("usual") or width > 1_000
+        else {},
     )
     if isinstance(ours, rankwise.CategoricalHMM) and corner.startswith(("usual", "tiny")):
         theirs = CategoricalHMM(k, implementation="scaling")
@@ -138,7 +145,8 @@ def trees(suite: Suite, corner: str, taxa: int, sites: int, model: str) -> Case:
     )
 
 
-def graphs(corner: str, nodes: int, k: int, degree: int) -> Case:
+def graphs(corner: str, nodes: int, k: int, degree: int) -> Iterator[Case]:
+    """Leiden gives each node one community, as we do without overlap."""
     path, labels = communities.planted(nodes, k, degree)
     edges = np.loadtxt(path, dtype=int)
     adjacency = sparse.csr_array((np.ones(len(edges)), edges.T), (nodes, nodes))
@@ -148,17 +156,18 @@ def graphs(corner: str, nodes: int, k: int, degree: int) -> Case:
         random.seed(0)
         return list(graph.community_leiden("modularity", n_iterations=2).membership)
 
-    return Case(
-        f"`communities -k {k}`",
-        f"{corner}: {nodes:,} nodes, {len(edges):,} edges",
-        ["communities", path, "-k", k, *OUTPUTS],
-        partial(rankwise.Communities(k).fit, adjacency),
-        {"Leiden": leiden},
-        (
-            "1 − NMI",
-            lambda it: 1 - normalized_mutual_info_score(labels, getattr(it, "labels_", it)),
-        ),
-    )
+    def distance(found: Any) -> float:  # noqa: ANN401
+        return float(1 - normalized_mutual_info_score(labels, getattr(found, "labels_", found)))
+
+    for options in ([], ["--no-overlap"]):
+        yield Case(
+            f"`{' '.join([f'communities -k {k}', *options])}`",
+            f"{corner}: {nodes:,} nodes, {len(edges):,} edges",
+            ["communities", path, "-k", k, *options, *OUTPUTS],
+            partial(rankwise.Communities(k, overlap=not options).fit, adjacency),
+            {"Leiden": leiden},
+            ("1 − NMI", distance),
+        )
 
 
 def views(corner: str, n: int, width: int, k: int) -> Case:
@@ -210,13 +219,13 @@ def cases(suite: Suite) -> Iterator[Case]:
     yield trees(suite, "long", 6, 100_000, "GTR+G4")
     yield trees(suite, "many", 300, 200, "JC")
     yield trees(suite, "protein", 20, 300, "Poisson+G4")
-    yield graphs("tiny", 40, 2, 10)
-    yield graphs("usual", 3_000, 10, 20)
-    yield graphs("ten times", 30_000, 10, 20)
-    yield graphs("two", 10_000, 2, 20)
-    yield graphs("very sparse", 20_000, 5, 4)
-    yield graphs("dense", 1_000, 5, 200)
-    yield graphs("many", 15_000, 300, 20)
+    yield from graphs("tiny", 40, 2, 10)
+    yield from graphs("usual", 3_000, 10, 20)
+    yield from graphs("ten times", 30_000, 10, 20)
+    yield from graphs("two", 10_000, 2, 20)
+    yield from graphs("very sparse", 20_000, 5, 4)
+    yield from graphs("dense", 1_000, 5, 200)
+    yield from graphs("many", 15_000, 300, 20)
     yield views("tiny", 50, 3, 2)
     yield views("usual", 20_000, 20, 5)
     yield views("wide", 2_000, 500, 5)

@@ -33,6 +33,13 @@ def plant(rows: int, columns: int, density: float = 1) -> tuple[Any, Dense]:
     return x, x @ random.standard_normal(columns) + random.standard_normal(rows)
 
 
+def with_errors(x: sparse.csr_array, y: Dense) -> tuple[Dense, Dense]:
+    """Return the coefficients, and their standard errors over that of the noise."""
+    factor = linalg.cholesky((x.T @ x).toarray(), check_finite=False)
+    inverse, _ = linalg.lapack.dtrtri(factor)
+    return inverse @ (inverse.T @ (x.T @ y)), np.linalg.norm(inverse, axis=1)
+
+
 def regression(corner: str, rows: int, columns: int, density: float = 1) -> Case:
     x, y = plant(rows, columns, density)
     if density == 1:
@@ -53,6 +60,9 @@ def regression(corner: str, rows: int, columns: int, density: float = 1) -> Case
         partial(rankwise.LinearRegression(fit_intercept=False).fit, x, y),
         peers,
         ("residual", residual),
+        {"SciPy's Cholesky, with standard errors": partial(with_errors, x, y)}
+        if density < 1 and columns <= 2_000
+        else {},
     )
 
 

@@ -37,9 +37,9 @@ def error(x: Dense, model: Any) -> float:  # noqa: ANN401
     return float(np.sqrt(np.nansum((x - full) ** 2) / np.nansum(x**2)))
 
 
-def seeded(fit: Any, x: object, rank: object) -> Any:  # noqa: ANN401
+def seeded(fit: Any, x: object, rank: object, **options: float) -> Any:  # noqa: ANN401
     np.random.seed(0)
-    return fit(x, rank, printitn=0)[0]
+    return fit(x, rank, printitn=0, **options)[0]
 
 
 def cp(corner: str, x: Dense, k: int, option: str = "") -> Case:
@@ -58,6 +58,9 @@ def cp(corner: str, x: Dense, k: int, option: str = "") -> Case:
         partial(rankwise.cp, x, k, nonnegative=option == "--nonnegative", method=method),
         peers,
         ("error", partial(error, x)),
+        {"pyttb, stoptol 1e-7": partial(peers["pyttb"], stoptol=1e-7)}  # type: ignore[call-arg]
+        if "above" in corner
+        else {},
     )
 
 

@@ -52,9 +52,9 @@ def fitting(suite: Suite, corner: str, shape: tuple[int, int, int, int], method:
         loaded.add_doc(tokens)
     loaded.train(0)
 
-    def sample() -> LDAModel:
+    def sample(sweeps: int = SWEEPS) -> LDAModel:
         model = loaded.copy()
-        model.train(SWEEPS, workers=suite.threads)
+        model.train(sweeps, workers=suite.threads)
         return model
 
     return Case(
@@ -64,6 +64,7 @@ def fitting(suite: Suite, corner: str, shape: tuple[int, int, int, int], method:
         partial(rankwise.TopicModel(k, method=method).fit, counts),  # type: ignore[arg-type]
         {f"tomotopy, {SWEEPS} sweeps": sample},
         ("L1 error", partial(error, planted)),
+        {f"tomotopy, {6 * SWEEPS} sweeps": partial(sample, 6 * SWEEPS)} if k >= 100 else {},
     )
 
 
