@@ -1,4 +1,5 @@
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::hint::black_box;
 
 use crate::{Error, Result};
 
@@ -16,14 +17,20 @@ pub fn check_memory(what: &str, rows: usize, columns: usize) -> Result<()> {
     )))
 }
 
-/// Asks the system itself, since a program's own allocator may promise memory that does not exist.
+/// For much, it asks the system itself, since a program's own allocator may promise memory that does not exist. For
+/// less, that allocator may hold room that the system no longer has.
 #[allow(unsafe_code, reason = "no safe call chooses an allocator")]
 fn is_granted(numbers: usize) -> bool {
-    let Ok(layout) = Layout::array::<f64>(numbers.max(1)) else { return false };
+    const MUCH: usize = 1 << 27;
+    // An allocation that is never used may be optimised away, and would then always succeed.
+    if numbers < MUCH {
+        let mut probe = Vec::<f64>::new();
+        return probe.try_reserve_exact(numbers).is_ok() && black_box(probe).capacity() >= numbers;
+    }
+    let Ok(layout) = Layout::array::<f64>(numbers) else { return false };
     // SAFETY: the layout is not empty, and what is allocated is freed with the same layout.
     unsafe {
-        // An allocation that is never used may be optimised away, and would then always succeed.
-        let start = std::hint::black_box(System.alloc(layout));
+        let start = black_box(System.alloc(layout));
         if !start.is_null() {
             System.dealloc(start, layout);
         }

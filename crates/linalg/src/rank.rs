@@ -18,7 +18,7 @@ pub fn numerical_rank(matrix: MatRef<'_, f64>) -> Result<usize> {
 }
 
 /// The largest singular value over the smallest; infinite if that is zero. That of a square matrix of more than
-/// 256 rows is the product of its norm and its inverse's, to about eight digits, which is several times quicker.
+/// 256 rows is the product of its norm and its inverse's, to about six digits, which is several times quicker.
 pub fn condition_number(matrix: MatRef<'_, f64>) -> Result<f64> {
     if matrix.nrows() > 256
         && let Ok(inverse) = Lu::new(matrix).map(|lu| lu.inverse())

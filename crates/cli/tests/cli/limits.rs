@@ -51,6 +51,19 @@ fn a_file_past_a_limit_is_refused_in_little_time_and_memory() {
     insta::assert_snapshot!(transcript + &refusal("svd", "hollow.csv"));
 }
 
+#[test]
+fn a_matrix_that_fits_under_a_cap_on_memory_is_read() {
+    let folder = Folder::new();
+    let entries = "%%MatrixMarket matrix array real general\n5000 5000\n1\n";
+    folder.write("short.mtx", entries);
+    // Under these caps the allocator's own reserve leaves the system less than the matrix needs.
+    for cap in [900_000, 1_200_000, 1_300_000, 1_400_000] {
+        let output = folder.shell(&format!("ulimit -v {cap}; rankwise --threads 1 svd short.mtx"));
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(message.contains("may be truncated"), "{cap}: {message}");
+    }
+}
+
 /// Past `ulimit -f` a process is killed in the middle of its write. If it ignores that signal, the write
 /// fails as on a full disk.
 const KILLED: &str = "ulimit -f 1";

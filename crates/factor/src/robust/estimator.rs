@@ -12,6 +12,9 @@ use super::table::{Table, Tally, read_row};
 use crate::Unlisted;
 use crate::input::lines_have;
 
+/// An exact fit is not given up for a noisy one over less unevenness than this.
+const LOSS_OF_EXACTNESS: f64 = 0.5;
+
 /// The parameters of robust PCA, which splits an n × d matrix X into a low-rank part L and a sparse
 /// part S of gross errors, and finds the rank.
 ///
@@ -171,9 +174,15 @@ impl<'a> RobustPca<'a> {
         weight: f64,
         work: &mut [f64],
     ) -> Result<Attempt> {
+        // Only another exact fit can replace a nearly even one, and that takes about as long to find.
+        let mut stop = self.stop;
+        if best.split.noise == 0.0 && best.unevenness <= LOSS_OF_EXACTNESS {
+            stop.max_iterations = stop.max_iterations.min(3 * best.split.report.iterations);
+        }
+        let method = Self { stop, ..self.clone() };
         let mut attempt = |balance: Balance| -> Result<_> {
             let table = Table::new(data, self.unlisted, Some(&balance))?;
-            let attempt = self.attempt(&table, weight, work)?;
+            let attempt = method.attempt(&table, weight, work)?;
             let by_noise = balance.by_noise(&table, &attempt.split, work);
             Ok((Attempt { balance: Some(balance), ..attempt }, by_noise))
         };
@@ -184,9 +193,13 @@ impl<'a> RobustPca<'a> {
             {
                 rival = refined;
             }
-            // An exact fit is not given up for a noisy one over a few lines.
-            let loses_exactness = best.split.noise == 0.0 && rival.split.noise > 0.0;
-            if rival.unevenness + if loses_exactness { 0.5 } else { 0.0 } < best.unevenness {
+            let is_exact = |fit: &Attempt| fit.split.noise == 0.0;
+            let is_cut_short = stop.max_iterations < self.stop.max_iterations
+                && rival.split.report.status == Status::IterationLimit;
+            let loses_exactness = is_exact(&best) && (!is_exact(&rival) || is_cut_short);
+            if rival.unevenness + if loses_exactness { LOSS_OF_EXACTNESS } else { 0.0 }
+                < best.unevenness
+            {
                 best = rival;
             }
             if best.unevenness == 0.0 {

@@ -196,3 +196,21 @@ fn an_atomic_output_replaces_the_older_file_only_when_it_is_finished() {
     started().finish().unwrap();
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "a\n0.5\n");
 }
+
+#[test]
+fn a_long_column_is_judged_by_all_its_length() {
+    let read = |cell: fn(usize) -> String| {
+        let rows = (0..50_000).map(|row| format!("{},{row}\n", cell(row)));
+        let scratch = Scratch::new();
+        let path = scratch.file("long.csv", format!("c,y\n{}", String::from_iter(rows)));
+        read_frame(&path, &auto(), Columns::Chosen(&response("y")))
+    };
+    let again: [fn(usize) -> String; 2] =
+        [|row| format!("c{}", row % 12_000), |row| format!("c{}", row / 3)];
+    for name in again {
+        let names = read(name).unwrap().file.names.rows.unwrap();
+        assert!(names.into_iter().eq((0..50_000).map(name)));
+    }
+    let mostly_numbers = read(|row| if row < 11_000 { format!("c{row}") } else { row.to_string() });
+    assert!(mostly_numbers.is_err_and(|error| error.to_string().contains("not a number")));
+}

@@ -1,8 +1,7 @@
 //! Columns of text, and what they turn out to be once all their cells are known.
 
-use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::choice::{Heading, Reading, Use, Wanted};
 use super::{Coding, Frame, Schema, Variable};
@@ -14,33 +13,42 @@ use crate::matrix::records::whole_float;
 /// The most levels of a column that is taken for categories unasked, and of any column.
 const MAX_LEVELS: [usize; 2] = [200, 5000];
 
-/// A column is judged by so many distinct cells.
-const MOST_JUDGED: usize = 2 * MAX_LEVELS[1];
+/// A column is judged by at least so many of its distinct cells, evenly spread.
+const JUDGED: usize = 2 * MAX_LEVELS[1];
 
 /// The distinct cells of a column with their counts, numbered as they come.
 #[derive(Default)]
 pub(super) struct Labels {
-    counted: IndexMap<String, usize, FxBuildHasher>,
-    /// Once there are too many for categories, each cell counts as new. Looking it up would take most of the time.
-    others: Vec<(String, usize)>,
+    codes: FxHashMap<String, usize>,
+    counts: Vec<usize>,
+    /// Cells that were taken to be new without a look, with their codes.
+    unchecked: Vec<(String, usize)>,
+    /// Whether a cell has come again since there were too many for categories.
+    repeats: bool,
 }
 
 impl Labels {
     #[inline]
     pub fn code(&mut self, cell: &str) -> f64 {
-        let Self { counted, others } = self;
-        if counted.len() == MOST_JUDGED {
-            others.push((cell.into(), 1));
-            return (MOST_JUDGED + others.len() - 1) as f64;
+        let (next, are_many) = (self.counts.len(), self.counts.len() >= JUDGED);
+        // Looking up every name would take most of the time, so only two in a row are now and then.
+        if are_many && !self.repeats && next % 32 > 1 {
+            self.unchecked.push((cell.into(), next));
+        } else if let Some(&code) = self.codes.get(cell) {
+            self.counts[code] += 1;
+            self.repeats |= are_many;
+            return code as f64;
+        } else {
+            self.codes.insert(cell.into(), next);
         }
-        let code =
-            counted.get_index_of(cell).unwrap_or_else(|| counted.insert_full(cell.into(), 0).0);
-        counted[code] += 1;
-        code as f64
+        self.counts.push(1);
+        next as f64
     }
 
     fn into_cells(self) -> Vec<(String, usize)> {
-        self.counted.into_iter().chain(self.others).collect()
+        let mut cells = Vec::from_iter(self.counts.into_iter().map(|count| (String::new(), count)));
+        self.codes.into_iter().chain(self.unchecked).for_each(|(cell, code)| cells[code].0 = cell);
+        cells
     }
 }
 
@@ -106,8 +114,8 @@ enum Verdict {
 }
 
 fn judge(cells: &[(String, usize)], wanted: &Wanted, column: &str) -> Outcome<Verdict> {
-    let filled: Vec<_> =
-        cells.iter().filter(|(cell, _)| !is_missing(cell)).take(MOST_JUDGED).collect();
+    let judged = cells.iter().step_by((cells.len() / JUDGED).max(1));
+    let filled: Vec<_> = judged.filter(|(cell, _)| !is_missing(cell)).collect();
     let rows = |test: &dyn Fn(&str, usize) -> bool| -> usize {
         filled.iter().filter(|(cell, count)| test(cell, *count)).map(|(_, count)| count).sum()
     };
