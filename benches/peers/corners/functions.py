@@ -32,6 +32,11 @@ PROBLEMS: dict[str, tuple[str, str, Statement]] = {
         "",
         lambda x, a, b: [cp.sum_squares(a @ x - b) + 5 * cp.norm1(x)],
     ),
+    "in an l1 ball": (
+        "sum_squares(A @ x - b)",
+        "norm1(x) <= 0.5",
+        lambda x, a, b: [cp.sum_squares(a @ x - b), cp.norm1(x) <= 0.5],
+    ),
     "logistic": (
         "sum(logistic(A @ x - b)) + sum_squares(x)",
         "",
@@ -76,6 +81,20 @@ def minimum(name: str, rows: int, columns: int) -> Case:
         f"{name}: {rows:,} × {columns:,}",
         ["convex", "minimize", expression, "--where", where, "--var", variable, *files],
         partial(convex.minimize, expression, where=where, variables=variable, data=data),
+        {"CVXPY with Clarabel": peer},
+        ("value", lambda found: found.value),
+    )
+
+
+def smoothing(size: int) -> Case:
+    s = np.random.default_rng(0).standard_normal(size).cumsum()
+    expression, variable = "sum_squares(x - s) + tv(x)", f"x:vec({size})"
+    peer = partial(solved, lambda x: [cp.sum_squares(x - s) + cp.tv(x)], "Clarabel", shape=size)
+    return Case(
+        "`convex minimize`",
+        f"total variation: {size:,} samples",
+        ["convex", "minimize", expression, "--var", variable, "--data", f"s={saved(s)}"],
+        partial(convex.minimize, expression, variables=variable, data={"s": s}),
         {"CVXPY with Clarabel": peer},
         ("value", lambda found: found.value),
     )
@@ -203,6 +222,7 @@ def cases(_: Suite) -> Iterator[Case]:
     for name in ("least squares", "lasso", "logistic"):
         yield minimum(name, 5_000, 10)
     yield minimum("lasso", 50, 1_000)
+    yield from map(smoothing, (50, 2_000))
     yield from map(precision_matrix, (3, 15))
     yield verdict("lasso", 20, 2)
     yield verdict("logistic", 2_000, 300)

@@ -14,7 +14,7 @@ use crate::Curvature::{self, Affine, Concave, Convex};
 use crate::Monotonicity::{Falling, Unknown};
 use crate::atom::sloping;
 use crate::graph::Unary::Positive;
-use crate::graph::{Entries, Graph, Id, Lowered};
+use crate::graph::{Entries, FEW_ENTRIES, Graph, Id, Lowered};
 use crate::{Argument, Array, Atom, Epigraph, Expr, Interval, Kind, Rule, Shape, Variables};
 
 pub(super) const NAMED: &Table = &[
@@ -55,6 +55,9 @@ fn fits(x: &Expr, p: &Expr) -> Result<Shape, String> {
 pub(super) fn literal(matrix: &Expr) -> Option<Expr> {
     if let Kind::Constant(_) = matrix.kind() {
         return Some(matrix.clone());
+    } else if matches!(matrix.kind(), Kind::MatrixProduct(_)) && matrix.shape().size() > FEW_ENTRIES
+    {
+        return None;
     }
     let none = Variables::default();
     let mut lowered = Lowered::new(&none);

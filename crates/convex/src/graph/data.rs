@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::{Array, Expr, Kind};
 
 /// Smaller data is written out like any other expression.
-const FEW_ENTRIES: usize = 64;
+pub(crate) const FEW_ENTRIES: usize = 64;
 
 /// Numbers as they were given, and the scalars that multiply or divide them all. Nothing has been rounded.
 pub(super) struct Data<'a> {
@@ -35,6 +35,16 @@ impl<'a> Data<'a> {
             Kind::Gather(sources, picks) if sources.len() == 1 => {
                 let inner = Self::of(&sources[0])?;
                 let values = picks.iter().map(|&place| inner.array.values()[place]).collect();
+                rebuilt(inner, values)
+            }
+            Kind::Apply(atom, entries) if atom.name() == "diag" && expr.shape().columns > 1 => {
+                let (inner, n) = (Self::of(&entries[0])?, expr.shape().rows);
+                let mut values = vec![0.0; n * n];
+                values
+                    .iter_mut()
+                    .step_by(n + 1)
+                    .zip(inner.array.values())
+                    .for_each(|(to, from)| *to = *from);
                 rebuilt(inner, values)
             }
             Kind::Product([scalar, inner]) | Kind::Product([inner, scalar])

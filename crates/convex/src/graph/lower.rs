@@ -5,7 +5,7 @@ use rankwise_core::{Error, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::data::Data;
+use super::data::{Data, FEW_ENTRIES};
 use super::{Graph, Id, Op, Unary};
 use crate::number::{exact, exponent};
 use crate::{Array, Budget, Expr, Kind, Shape, Variables};
@@ -63,6 +63,11 @@ impl<'a> Lowered<'a> {
     pub fn add(&mut self, expr: &Expr) -> Result<Entries> {
         let start = self.start(expr)?;
         Ok(entries(expr, &self.ids[start..]))
+    }
+
+    /// Those of one that has been added, perhaps as a part of another.
+    pub(crate) fn find(&self, expr: &Expr) -> Option<&[Id]> {
+        Some(&self.ids[*self.done.get(expr)?..][..expr.shape().size()])
     }
 
     /// Pays for writing these expressions out, if the budget is enough for all of it.
@@ -135,7 +140,14 @@ impl<'a> Lowered<'a> {
     fn nodes(&mut self, expr: &Expr) -> Result<SmallVec<[Id; 4]>> {
         let (shape, places) = (expr.shape(), 0..expr.shape().size());
         if let Kind::MatrixProduct([left, right]) = expr.kind() {
-            if let Some(data) = Data::of(left) {
+            if let Kind::MatrixProduct([first, second]) = left.kind()
+                && left.is_constant()
+                && left.shape().size() > FEW_ENTRIES
+                && shape.columns < left.shape().columns
+            {
+                // A product of data would take a term for each multiplication, as none may be rounded.
+                return Ok(self.add(&first.matmul(second.matmul(right)))?.ids.into());
+            } else if let Some(data) = Data::of(left) {
                 return self.product_with_data(data, right, true);
             } else if let Some(data) = Data::of(right).filter(Data::is_large) {
                 return self.product_with_data(data, left, false);

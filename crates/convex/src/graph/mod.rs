@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::Interval;
+pub(crate) use data::FEW_ENTRIES;
 pub use lower::{Entries, Lowered, MAX_OPERATIONS};
 pub(crate) use normal::NORMAL_PEAK;
 pub(crate) use tangent::Tangents;

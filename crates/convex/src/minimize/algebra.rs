@@ -1,9 +1,13 @@
 //! The coefficients of the affine and quadratic parts of a graph.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::function::{Form, Forms};
 use crate::graph::{Id, Op, Unary};
+
+/// So many terms are worth a short cut.
+const LONG: usize = 32;
 
 /// An affine function of the coordinates.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,6 +26,10 @@ impl Forms<'_> {
         let mut add = |pending: &mut BTreeMap<Id, f64>, weight: f64, id: Id| match *graph.op(id) {
             Op::Coordinate(index) => row.slopes.push((index, weight)),
             _ if is_constant(id) => row.offset += weight * self.at_origin(id),
+            _ if weight == 0.0 && self.form(id).is_affine() => {}
+            Op::Linear(ref terms) if self.is_deep_sum(id, terms) => {
+                row.add(weight, &self.kept_row(id, terms))
+            }
             _ => *pending.entry(id).or_default() += weight,
         };
         terms.into_iter().for_each(|(weight, id)| add(&mut pending, weight, id));
@@ -42,6 +50,21 @@ impl Forms<'_> {
         }
         row.merge();
         (row, others)
+    }
+
+    /// Whether a node is a long affine sum of more than coordinates, such as a mean that many rows subtract.
+    fn is_deep_sum(&self, id: Id, terms: &[(f64, Id)]) -> bool {
+        let is_deep = || terms.iter().any(|term| self.form(term.1) == Form::Affine);
+        terms.len() >= LONG && self.form(id) == Form::Affine && is_deep()
+    }
+
+    fn kept_row(&self, id: Id, terms: &[(f64, Id)]) -> Rc<Row> {
+        let known = self.rows.borrow().get(&id).cloned();
+        known.unwrap_or_else(|| {
+            let row = Rc::new(self.spread(terms.iter().copied()).0);
+            self.rows.borrow_mut().insert(id, row.clone());
+            row
+        })
     }
 
     /// A node, if it is affine.
@@ -97,6 +120,12 @@ impl Row {
 
     /// Puts its slopes in order, and adds up those of one coordinate.
     pub fn merge(&mut self) {
+        let width = self.slopes.iter().map(|slope| slope.0 + 1).max().unwrap_or(0);
+        if self.slopes.len() > LONG.max(width) {
+            let mut sums = vec![0.0; width];
+            self.slopes.iter().for_each(|&(at, slope)| sums[at] += slope);
+            self.slopes = sums.into_iter().enumerate().collect();
+        }
         self.slopes.sort_by_key(|slope| slope.0);
         self.slopes.dedup_by(|next, kept| {
             let is_same = next.0 == kept.0;

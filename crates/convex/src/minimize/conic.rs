@@ -6,16 +6,20 @@ use clarabel::solver::{
 };
 use rankwise_core::Status;
 
-use super::algebra::Row;
+use super::algebra::{Row, add_cross_terms};
 use super::far::{Directions, Fate};
 use super::lift::Lifted;
-use super::outcome::{Doubt, Found, Outcome, is_inside, largest};
+use super::outcome::{Doubt, FEW, Found, Outcome, is_inside, largest};
 use super::problem::Problem;
 use crate::Cone;
 use crate::function::Forms;
+use crate::graph::Id;
 
 /// The gap and residuals that it aims for.
 const AIM: f64 = 1e-10;
+
+/// A point that just misses the domain is moved so far towards one inside it.
+const PULLS: [f64; 4] = [1e-11, 1e-10, 1e-9, 1e-8];
 
 /// Those that are enough, which are Clarabel's own default aim.
 const ENOUGH: f64 = 1e-8;
@@ -26,6 +30,9 @@ const ROUGH: f64 = 1e-6;
 /// The part of its size, or of one, by which a coordinate that runs off has grown.
 const GROWTH: f64 = 0.05;
 
+/// The most terms of a Hessian.
+const MOST_BENDS: usize = 1 << 25;
+
 /// Affine functions that must lie in cones.
 struct Conic {
     rows: Vec<Row>,
@@ -35,26 +42,39 @@ struct Conic {
     dimension: usize,
 }
 
+#[derive(Default)]
+struct Objective {
+    affine: Row,
+    /// Terms of the upper triangle of the Hessian, by row and column.
+    bends: Vec<(usize, usize, f64)>,
+}
+
 /// It is `None` if the problem needs the semidefinite cone, or there is nothing to vouch for.
 pub(super) fn solve(lifted: &Lifted, problem: &Problem<'_>) -> Option<Outcome> {
     let (mut forms, n) = (Forms::new(&lifted.variables), problem.dimension());
     let root = forms.add(&lifted.objective).ok()?[0];
-    let (objective, conic) = (forms.row(root)?, Conic::of(lifted, &mut forms)?);
-    let solution = conic.solve(&objective, AIM)?;
+    let mut conic = Conic::of(lifted, &mut forms)?;
+    let objective = conic.take_objective(&forms, root)?;
+    let sizes =
+        objective.affine.slopes.iter().map(|it| it.1).chain(objective.bends.iter().map(|it| it.2));
+    let unit = largest(&Vec::from_iter(sizes)).min(1.0);
+    let mut solution = conic.solve(&objective, AIM)?;
+    let value = solution.obj_val + objective.affine.offset;
+    let (own_gap, slip) = ((solution.obj_val - solution.obj_val_dual).abs(), conic.slip(&solution));
+    // In a large problem many small misses add up, and overstate the error of the value.
+    let (gap, error) = (own_gap + slip, own_gap + if n > FEW { slip / 10.0 } else { slip });
+    let is_close = error <= ENOUGH * value.abs().max(unit) && solution.r_dual <= ENOUGH;
     let (mut status, mut doubt) = (Status::Stalled, None);
-    let value = solution.obj_val + objective.offset;
-    let gap = (solution.obj_val - solution.obj_val_dual).abs() + conic.slip(&solution);
-    let unit = largest(&objective.dense(conic.dimension)).min(1.0);
     match solution.status {
         SolverStatus::PrimalInfeasible => return conic.is_tame().then_some(Outcome::Empty),
         SolverStatus::DualInfeasible => {
-            let base = conic.solve(&Row::default(), AIM)?.x;
+            let base = conic.solve(&Objective::default(), AIM)?.x;
             is_inside(problem, &base[..n]).then_some(())?;
             let fates = Directions::new(problem).fates(&base[..n], &solution.x[..n]);
             return fates.contains(&Fate::Falls).then_some(Outcome::Unbounded);
         }
-        SolverStatus::Solved | SolverStatus::AlmostSolved
-            if gap <= ENOUGH * value.abs().max(unit) =>
+        SolverStatus::Solved | SolverStatus::AlmostSolved | SolverStatus::InsufficientProgress
+            if is_close =>
         {
             let is_bounded = problem.region.iter().all(|it| (it.high - it.low).is_finite());
             if !is_bounded && !conic.is_linear() && {
@@ -71,6 +91,17 @@ pub(super) fn solve(lifted: &Lifted, problem: &Problem<'_>) -> Option<Outcome> {
             }
         }
         _ => {}
+    }
+    if status == Status::Converged && !is_inside(problem, &solution.x[..n]) {
+        let inner = match is_inside(problem, &problem.start) {
+            true => problem.start.clone(),
+            false => conic.solve(&Objective::default(), ROUGH)?.x,
+        };
+        let pulled = |part: f64| {
+            Vec::from_iter(solution.x[..n].iter().zip(&inner).map(|(x, y)| x + part * (y - x)))
+        };
+        let inside = PULLS.into_iter().map(pulled).find(|point| is_inside(problem, point));
+        solution.x = inside.unwrap_or(solution.x);
     }
     Some(Outcome::Found(Found {
         point: solution.x,
@@ -105,6 +136,38 @@ impl Conic {
         Some(Self { rows, cones, strict, dimension: lifted.variables.dimension() })
     }
 
+    /// The root of each square becomes a coordinate, which keeps the Hessian sparse and large offsets from cancelling.
+    fn take_objective(&mut self, forms: &Forms<'_>, root: Id) -> Option<Objective> {
+        let ((mut affine, products), mut bends) = (forms.spread([(1.0, root)]), Vec::new());
+        let (mut slopes, before) = (affine.dense(self.dimension), self.rows.len());
+        for (weight, id) in products {
+            match forms.factors(id)? {
+                (mut root, None) => {
+                    root.slopes.push((self.dimension, -1.0));
+                    self.rows.push(root);
+                    bends.push((self.dimension, self.dimension, 2.0 * weight));
+                    self.dimension += 1;
+                }
+                (a, Some(b)) => {
+                    affine.offset += add_cross_terms(&mut slopes, weight, &a, &b);
+                    for (&(i, left), &(j, right)) in
+                        a.slopes.iter().flat_map(|a| b.slopes.iter().map(move |b| (a, b)))
+                    {
+                        bends.push((
+                            i.min(j),
+                            i.max(j),
+                            weight * left * right * if i == j { 2.0 } else { 1.0 },
+                        ));
+                    }
+                    (bends.len() <= MOST_BENDS).then_some(())?;
+                }
+            }
+        }
+        self.cones.push(SupportedConeT::ZeroConeT(self.rows.len() - before));
+        affine.slopes = slopes.into_iter().enumerate().filter(|slope| slope.1 != 0.0).collect();
+        Some(Objective { affine, bends })
+    }
+
     fn is_linear(&self) -> bool {
         use SupportedConeT::{NonnegativeConeT, ZeroConeT};
         self.cones.iter().all(|cone| matches!(cone, ZeroConeT(_) | NonnegativeConeT(_)))
@@ -121,7 +184,7 @@ impl Conic {
             && !self.cones.iter().any(|cone| matches!(cone, ExponentialConeT() | PowerConeT(_)))
     }
 
-    fn solve(&self, objective: &Row, aim: f64) -> Option<DefaultSolution<f64>> {
+    fn solve(&self, objective: &Objective, aim: f64) -> Option<DefaultSolution<f64>> {
         let settings = DefaultSettings {
             verbose: false,
             tol_gap_abs: aim,
@@ -138,7 +201,9 @@ impl Conic {
         let ((rows, columns, values), n) = (entries.collect(), self.dimension);
         let matrix = CscMatrix::new_from_triplets(self.rows.len(), n, rows, columns, values);
         let offsets = Vec::from_iter(self.rows.iter().map(|row| row.offset));
-        let (bends, slopes) = (CscMatrix::zeros((n, n)), objective.dense(n));
+        let (rows, columns, values) = objective.bends.iter().copied().collect();
+        let bends = CscMatrix::new_from_triplets(n, n, rows, columns, values);
+        let slopes = objective.affine.dense(n);
         let mut solver =
             DefaultSolver::new(&bends, &slopes, &matrix, &offsets, &self.cones, settings).ok()?;
         solver.solve();

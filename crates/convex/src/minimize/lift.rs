@@ -6,13 +6,14 @@ use rustc_hash::FxHashMap;
 use super::problem::{Problem, Requirement};
 use super::spelling::respelled;
 use crate::domain::Domain;
+use crate::function::Form;
 use crate::rules::{Effort, Prover};
 use crate::{
     Argument, Cone, Curvature, Epigraph, Expr, Function, Interval, Kind, Monotonicity, Shape,
     Variables,
 };
 
-/// An affine objective and affine expressions in cones. The function's own coordinates come first.
+/// A quadratic objective and affine expressions in cones. The function's own coordinates come first.
 pub(super) struct Lifted {
     pub variables: Variables,
     pub objective: Expr,
@@ -37,7 +38,10 @@ impl Lifted {
             variables: function.variables().list().iter().map(|it| it.expr.clone()).collect(),
             requirements: Vec::new(),
         };
-        let objective = lifter.lift(function.expr()).filter(|it| it.1.is_convex())?.0;
+        let objective = match is_quadratic(function.expr(), problem) {
+            true => function.expr().clone(),
+            false => lifter.objective(function.expr(), problem)?,
+        };
         for requirement in domain.constraints.iter().map(Requirement::from) {
             let (expr, curvature) = lifter.lift(&requirement.expr)?;
             let is_sound = curvature == Curvature::Affine
@@ -70,6 +74,27 @@ impl Epigraph for Lifter<'_, '_> {
 }
 
 impl Lifter<'_, '_> {
+    /// A convex part of the objective. Its quadratic terms stay, since a cone would square their range of scales.
+    fn objective(&mut self, expr: &Expr, problem: &Problem<'_>) -> Option<Expr> {
+        let mut is_weight = |it: &Expr| it.is_constant() && self.prover.range(it).low >= 0.0;
+        match expr.kind() {
+            Kind::Sum(terms) => {
+                let terms = terms.iter().map(|term| self.objective(term, problem));
+                Some(expr.with_operands(terms.collect::<Option<_>>()?))
+            }
+            Kind::Product([weight, term]) | Kind::Product([term, weight]) if is_weight(weight) => {
+                Some(weight * self.objective(term, problem)?)
+            }
+            Kind::Quotient([term, weight]) if is_weight(weight) => {
+                Some(self.objective(term, problem)? / weight)
+            }
+            _ if is_quadratic(expr, problem) && self.prover.curvature(expr).is_convex() => {
+                Some(expr.clone())
+            }
+            _ => Some(self.lift(expr).filter(|it| it.1.is_convex())?.0),
+        }
+    }
+
     fn lift(&mut self, expr: &Expr) -> Option<Bound> {
         if expr.is_constant() || expr.operands().is_empty() {
             return Some((expr.clone(), Curvature::Affine));
@@ -123,6 +148,11 @@ impl Lifter<'_, '_> {
         };
         Some((affine, curvature))
     }
+}
+
+fn is_quadratic(expr: &Expr, problem: &Problem<'_>) -> bool {
+    let forms = &problem.forms;
+    matches!(forms.lowered.find(expr), Some(&[id]) if forms.form(id) == Form::Quadratic)
 }
 
 fn arguments<'a>(operands: &'a [Expr], ranges: &[Interval]) -> Vec<Argument<'a>> {

@@ -45,7 +45,7 @@ const REMOTE: f64 = 1e8;
 /// - Other functions get Newton's method, with a barrier for inequalities and with kinks rounded off ever less. A step
 ///   costs O(n³).
 /// - With the feature `conic`, Clarabel takes what follows the rules of composition and is too large or too hard for
-///   that, unless it needs the semidefinite cone.
+///   that, unless it needs the semidefinite cone. It goes first for large sparse quadratics, and for kinked constraints.
 ///
 /// The status `Converged` means that the value is right to about eight digits, or places if it is near zero, and `Degenerate` that it is
 /// an infimum that no point attains. With `Stalled`, the value is only that of the best point found. The report's
@@ -184,6 +184,15 @@ pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
                 }
             })
     };
+    // Proximal steps end in a dense solve, which a banded Hessian does not need.
+    #[cfg(feature = "conic")]
+    if problem.is_sparse_quadratic()
+        && let Some(Outcome::Found(found)) =
+            lifted.as_ref().and_then(|it| conic::solve(it, &problem))
+        && let Some(found) = found.confirmed(&problem).filter(|it| it.status == Status::Converged)
+    {
+        return Ok(Outcome::Found(found.rounded(function)?));
+    }
     if let Some(outcome) = exact() {
         return outcome.polished(function);
     }
@@ -194,7 +203,11 @@ pub(crate) fn least(function: &Function, is_convex: bool) -> Result<Outcome> {
     #[cfg(feature = "conic")]
     let clarabel = || conic::solve(lifted.as_ref().filter(|_| !is_doubted.get())?, &problem);
     #[cfg(feature = "conic")]
-    methods.insert(usize::from(problem.dimension() <= outcome::FEW), &clarabel);
+    {
+        // A barrier on a kink that is rounded off crawls.
+        let most = if problem.has_kinked_slacks() { composite::TINY } else { outcome::FEW };
+        methods.insert(usize::from(problem.dimension() <= most), &clarabel);
+    }
     let mut stalled = Vec::new();
     for outcome in methods.drain(..).filter_map(|method| method()) {
         let found = match outcome {

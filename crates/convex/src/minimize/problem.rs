@@ -104,6 +104,22 @@ impl<'a> Problem<'a> {
         })
     }
 
+    /// Whether it is a large quadratic with far fewer terms than its Hessian has entries.
+    #[cfg(feature = "conic")]
+    pub fn is_sparse_quadratic(&self) -> bool {
+        self.forms.form(self.objective) == Form::Quadratic
+            && self.dimension().pow(2) > (8 * self.graph().work()).max(1 << 16)
+    }
+
+    #[cfg(feature = "conic")]
+    pub fn has_kinked_slacks(&self) -> bool {
+        let nodes = self.graph().needed(&Vec::from_iter(self.slacks().map(|slack| slack.id)));
+        nodes.into_iter().any(|id| {
+            matches!(self.graph().op(id), Op::Max(..) | Op::Unary(Unary::Abs, _))
+                && self.forms.form(id) != Form::Constant
+        })
+    }
+
     /// The value of every node.
     pub fn values(&self, point: &[f64]) -> Vec<f64> {
         let mut values = Vec::new();

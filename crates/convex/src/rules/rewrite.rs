@@ -5,6 +5,7 @@ use num_traits::Signed;
 use super::algebra::Brackets;
 use super::polynomial::{Monomial, ONE, Term};
 use super::{Prover, applied, as_power};
+use crate::atoms::{Chain, are_transposes};
 use crate::{Expr, Kind, Shape, atoms};
 
 /// The most arguments of a maximum or minimum that are compared with each other.
@@ -116,10 +117,20 @@ fn squares(list: &[Expr]) -> Expr {
     list.iter().map(of).sum()
 }
 
-/// x'y as a sum of products, and x'Ax as a quadratic form.
+/// x'y as a sum of products, x'A'Ax as a sum of squares, and x'Ax as a quadratic form.
 fn inner_product(row: &Expr, column: &Expr) -> Option<Expr> {
     let is_varying = !row.is_constant() && !column.is_constant();
     (is_varying && row.shape().rows == 1 && column.shape().columns == 1).then_some(())?;
+    let chain = Chain::of(&row.matmul(column));
+    let (left, right) = chain.factors.split_at(chain.factors.len() / 2);
+    if left.len() == right.len()
+        && left.len() > 1
+        && left.iter().zip(right.iter().rev()).all(|(a, b)| are_transposes(a, b))
+    {
+        let root = right.iter().rev().cloned().reduce(|inner, outer| outer.matmul(inner))?;
+        let squares = atoms::sum_squares(root);
+        return Some(if chain.scalars.is_empty() { squares } else { chain.weight() * squares });
+    }
     let form = |x: &Expr, matrix: &Expr| Some(atoms::quad_form(x, matrix));
     match (row.kind(), column.kind()) {
         (Kind::MatrixProduct([x, a]), _) if a.is_constant() && *x == column.transpose() => {

@@ -276,3 +276,48 @@ fn data_gives_the_same_minimum_however_it_is_written() {
         assert_ends(least(product), Status::Converged, expected, product);
     }
 }
+
+#[cfg(feature = "conic")]
+#[test]
+fn long_sparse_programs_and_kinked_constraints_meet_closed_forms() {
+    // A falling ramp's nearest rising sequence is its mean. Under a budget, each entry of a level signal gets its share.
+    let (n, mut parser) = (1500.0_f64, Parser::default());
+    let squares = n * (n * n - 1.0) / 12.0;
+    parser.declare("x:vec(1500)").unwrap();
+    parser.data("s", Array::from(Vec::from_iter((0..1500).map(|i| 1e3 - f64::from(i))))).unwrap();
+    for (expression, conditions, least) in [
+        ("sum_squares(x - s)", "diff(x) >= 0", squares),
+        ("norm2(x - s)", "diff(x) >= 0", squares.sqrt()),
+        ("sum((x - 3)^2)/2 + 7*sum_squares(diff(x))", "x >= 0, sum(x) == 1500", 2.0 * n),
+        ("x' @ x - 6*sum(x)", "norm1(x) <= 1500", -5.0 * n),
+    ] {
+        let fit = Minimize::new().solve(&parser.function(expression, conditions).unwrap());
+        assert_ends(fit, Status::Converged, least, expression);
+    }
+    let fit = solve("sum(logistic(x))", "norm1(x) <= 40", "x:vec(40)");
+    assert_ends(fit, Status::Converged, 40.0 * (-1f64).exp().ln_1p(), "a budget");
+}
+
+#[test]
+fn least_squares_has_one_minimum_in_every_form() {
+    let (mut random, mut parser) = (stream(5, 0), Parser::default());
+    let mut draw = |rows, columns| {
+        Array::from_fn(Shape { rows, columns }, |_, _| random.random_range(0.1..1.0))
+    };
+    parser.declare("x:vec(12)").unwrap();
+    for (name, rows, columns) in [("A", 40, 12), ("B", 40, 40), ("b", 40, 1), ("w", 40, 1)] {
+        parser.data(name, draw(rows, columns)).unwrap();
+    }
+    for [plain, other] in [
+        ["sum_squares(A @ x - b)", "x' @ A' @ A @ x - 2*b' @ A @ x + b' @ b"],
+        ["sum_squares(A @ x - b)", "quad_form(x, A' @ A) - 2*b' @ A @ x + b' @ b"],
+        ["sum_squares(B @ (A @ x) - b)", "sum_squares(B @ A @ x - b)"],
+        ["sum_squares(w*(A @ x - b))", "sum_squares(diag(w) @ (A @ x - b))"],
+        ["sum_squares(A @ x - b - t)/40", "var(A @ x - b)"],
+    ] {
+        let mut least = |text| Minimize::new().solve(&parser.function(text, "").unwrap());
+        let expected = least(plain).unwrap().model.value;
+        assert_ends(least(other), Status::Converged, expected, other);
+    }
+    assert!(Minimize::new().solve(&parser.function("-x' @ A' @ A @ x", "").unwrap()).is_err());
+}

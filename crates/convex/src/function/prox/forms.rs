@@ -1,8 +1,13 @@
 //! Which entries of an expression are quadratic, and which are a line in one coordinate.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use rankwise_core::Result;
+use rustc_hash::FxHashMap;
 
 use crate::graph::{Id, Lowered, Op};
+use crate::minimize::algebra::Row;
 use crate::{Expr, Interval, Variables};
 
 /// `slope` · x + `offset` in one coordinate x. The slope is not zero.
@@ -65,12 +70,20 @@ pub(crate) struct Forms<'a> {
     pub origin: Vec<f64>,
     forms: Vec<Form>,
     values: Vec<f64>,
+    /// Those of the long sums that have been met inside others.
+    pub rows: RefCell<FxHashMap<Id, Rc<Row>>>,
 }
 
 impl<'a> Forms<'a> {
     pub fn new(variables: &'a Variables) -> Self {
         let origin = vec![0.0; variables.dimension()];
-        Self { lowered: Lowered::new(variables), origin, forms: Vec::new(), values: Vec::new() }
+        Self {
+            lowered: Lowered::new(variables),
+            origin,
+            forms: Vec::new(),
+            values: Vec::new(),
+            rows: RefCell::default(),
+        }
     }
 
     pub fn add(&mut self, expr: &Expr) -> Result<Vec<Id>> {
