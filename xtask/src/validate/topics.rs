@@ -15,7 +15,8 @@ use crate::scratch;
 pub fn run(data: &Data, program: &Path, python: &Path, checks: &mut Checks) -> anyhow::Result<()> {
     published_sizes(data, program, checks)?;
     held_out_scores(data, program, python, checks)?;
-    raw_posts(data, program, checks)
+    raw_posts(data, program, checks)?;
+    short_texts(data, program, checks)
 }
 
 fn topics(
@@ -111,6 +112,23 @@ fn raw_posts(data: &Data, program: &Path, checks: &mut Checks) -> anyhow::Result
     checks.check(
         purity >= 0.45,
         format_args!("raw posts: purity {purity:.3} against the newsgroups (chance is 0.05)"),
+    );
+    Ok(())
+}
+
+/// On texts of a few words the likelihood swings from pass to pass, and the fit must settle all the same.
+fn short_texts(data: &Data, program: &Path, checks: &mut Checks) -> anyhow::Result<()> {
+    let (path, mut openings) = (scratch("openings.txt")?, String::new());
+    for line in rankwise_io::read_text(&data.text("20news.jsonl.gz"))?.lines() {
+        let post: serde_json::Value = serde_json::from_str(line)?;
+        let words = post["text"].as_str().context("a post without text")?.split_whitespace();
+        openings += &(Vec::from_iter(words.take(8)).join(" ") + "\n");
+    }
+    fs::write(&path, openings)?;
+    let passes = topics(program, &path, 100, &[])?.number("/iterations")?;
+    checks.check(
+        passes <= 200.0,
+        format_args!("first 8 words of each post, k = 100: {passes} passes (at most 200)"),
     );
     Ok(())
 }

@@ -254,13 +254,13 @@ impl<S: Lanes> Working<'_, S> {
         for entries in batches {
             let (counts, mut totals) = (&entries.counts.0, Batch::default());
             let mut first_total = simd.reduce_sum_f32s(self.first_total(entries, 0));
-            for lane in 0..BATCH {
-                let own = counts[lane].min(1.0) * left_out / first_total;
+            for (lane, &count) in counts.iter().enumerate() {
+                let own = count.min(1.0) * left_out / first_total;
                 totals.0[lane] = simd.reduce_sum_f32s(self.leave_out(entries, lane, 0, own));
                 if lane + 1 < BATCH {
                     first_total = simd.reduce_sum_f32s(self.first_total(entries, lane + 1));
                 }
-                self.accumulate(entries, lane, 0, counts[lane] / totals.0[lane]);
+                self.accumulate(entries, lane, 0, count / totals.0[lane]);
             }
             for (&total, &count) in totals.vectors::<S>().iter().zip(entries.counts.vectors::<S>())
             {

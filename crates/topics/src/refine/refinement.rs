@@ -17,7 +17,7 @@ use crate::TopicModel;
 use crate::estimate::Estimate;
 use crate::moments::check_anchors;
 
-/// From the third pass on, both tables are carried on by this much of their last change.
+/// From the third pass on, both tables are carried on by this much of their last change. Each swing halves it.
 const MOMENTUM: f32 = 0.95;
 
 /// Around this many tokens a topic, only half of each is left out of its own counts.
@@ -222,7 +222,7 @@ impl Refinement {
     }
 
     fn momentum(&self) -> f32 {
-        if self.objective.len() >= 2 { MOMENTUM } else { 0.0 }
+        if self.objective.len() >= 2 { MOMENTUM * 0.5_f32.powi(self.swings()) } else { 0.0 }
     }
 
     fn shape(&self) -> [usize; 3] {
