@@ -16,6 +16,9 @@ pub(super) const ALONE: f64 = 0.95;
 /// With noise, a change this small a part of it is no change.
 const WITHIN_NOISE: f64 = 5e-3;
 
+/// A residual below this part of the level is as good as none.
+const SILENT: f64 = 0.1;
+
 /// After this many steps with no fall in the noise, entries at the threshold are only going in and out.
 const CYCLE: usize = 50;
 
@@ -126,11 +129,17 @@ impl Refit<'_> {
             let (mut squares, mut admitted) = (0.0, 0);
             let lines = work.chunks_exact_mut(*columns).zip(data.chunks_exact(*columns));
             for ((work, data), row_limit) in lines.zip(by_row) {
-                for ((fit, value), column_limit) in work.iter_mut().zip(data).zip(&by_column) {
+                let by_column = by_column.iter().zip(&table.middles);
+                for ((fit, value), (column_limit, middle)) in
+                    work.iter_mut().zip(data).zip(by_column)
+                {
                     let sound = (value - *fit).abs() <= row_limit.max(*column_limit);
                     let residual = if sound { value - *fit } else { 0.0 };
+                    // What is met all but exactly in an empty or constant line says nothing of the noise.
+                    let is_fixed = (*value == 0.0) | (value == middle);
+                    let tells = sound & !(is_fixed & (residual.abs() < SILENT * level));
                     (squares, admitted) =
-                        (squares + residual * residual, admitted + usize::from(sound));
+                        (squares + residual * residual, admitted + usize::from(tells));
                     *fit += stride * residual;
                 }
             }

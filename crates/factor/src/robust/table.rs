@@ -25,6 +25,8 @@ pub(super) struct Table {
     pub unit: f64,
     /// The median magnitude of the entries that are not zero: from 1 to 2, or 0 if there are none.
     pub typical: f64,
+    /// The median of a few entries of each column.
+    pub middles: Vec<f64>,
 }
 
 impl Table {
@@ -49,7 +51,9 @@ impl Table {
         let typical = median_magnitude(values.iter().copied().filter(sizeable).step_by(step));
         let unit = unit_scale(typical);
         values.iter_mut().for_each(|value| *value *= unit);
-        Ok(Self { rows, columns, values, observed, sizes, unit, typical: typical * unit })
+        let middle = |j| median(spaced(j, rows, Self::GLANCE).map(|i| values[i * columns + j]));
+        let middles = (0..columns).map(middle).collect();
+        Ok(Self { rows, columns, values, observed, sizes, unit, typical: typical * unit, middles })
     }
 
     /// An array laid out like the data, as a matrix.

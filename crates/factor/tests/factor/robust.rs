@@ -322,3 +322,14 @@ fn a_large_table_gets_the_rank_it_needs_and_no_more() {
         assert!(relative_error(&model.low_rank(), &truth) < tolerance);
     }
 }
+
+#[test]
+fn constant_columns_do_not_hide_the_noise() {
+    let noisy = planted(400, 60, 4, 3.0) + normal(400, 60, 4) * 0.02;
+    for (size, rank) in [(0.0, 4), (0.02, 5)] {
+        let entry = |i, j: usize| if j.is_multiple_of(2) { size * j as f64 } else { noisy[(i, j)] };
+        let model = RobustPca::new().fit(&Mat::from_fn(400, 60, entry)).unwrap().model;
+        assert_eq!(model.rank(), rank);
+        assert!((model.noise() / 0.02 - 1.0).abs() < 0.15, "{}", model.noise());
+    }
+}
