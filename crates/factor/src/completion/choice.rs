@@ -97,7 +97,15 @@ impl Completion<'_> {
     }
 
     fn allows_gaussian(&self, entries: CsrView<'_>) -> bool {
-        self.penalty.is_none() && self.biases && !self.is_convex() && gaussian::suits(entries)
+        // With so many entries for each factor, a row's factors are as good as known, and averaging gains nothing.
+        const AMPLE: usize = 10;
+        let is_ample =
+            self.rank.is_some_and(|rank| entries.nnz() / entries.nrows().max(1) / AMPLE >= rank);
+        self.penalty.is_none()
+            && self.biases
+            && !self.is_convex()
+            && !is_ample
+            && gaussian::suits(entries)
     }
 
     /// Chooses in the data's units, in `standards`, or in both to keep the better.

@@ -7,6 +7,7 @@
 
 use rand::RngExt;
 use rankwise_core::{Csr, CsrView, Observer, Report, Result, StopRule, stream};
+use rankwise_linalg::simd::vectorized;
 use rankwise_linalg::{
     Eigen, Mat, MatRef, gram, product, scale_columns, singular_values, symmetric_eigen,
 };
@@ -170,7 +171,10 @@ impl Gaussian {
                 row[a] = 0.0;
                 block.extend(gaps.iter().map(|&b| precision.col_as_slice(a)[b]));
             }
-            filled.log_determinant += invert(&mut block, gaps.len());
+            filled.log_determinant += vectorized(
+                #[inline(always)]
+                || invert(&mut block, gaps.len()),
+            );
             for (&a, covariances) in gaps.iter().zip(block.chunks_exact(gaps.len().max(1))) {
                 let pull = unordered_dot(&row, precision.col_as_slice(a));
                 for (&b, covariance) in gaps.iter().zip(covariances) {
@@ -260,6 +264,7 @@ fn shares(entries: CsrView<'_>) -> impl ParallelIterator<Item = CsrView<'_>> {
 
 /// Inverts a small positive definite matrix in place by Gauss–Jordan elimination, and returns the
 /// logarithm of its determinant.
+#[inline(always)]
 fn invert(matrix: &mut [f64], size: usize) -> f64 {
     let mut log_determinant = 0.0;
     for k in 0..size {
