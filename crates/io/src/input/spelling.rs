@@ -73,14 +73,20 @@ impl Decimal {
         let (mantissa, exponent) = unsigned.split_once(exponents).unwrap_or((unsigned, "0"));
         let (whole, fraction) = mantissa.split_once(point).unwrap_or((mantissa, ""));
         let mut groups = whole.split(|c| c == group || GROUP_MARKS.contains(&c));
-        let mut digits = String::from(groups.next()?);
-        let may_lead = (1..=3).contains(&digits.len()) && !digits.starts_with('0');
+        let (mut plain, first) = (String::with_capacity(text.len() + 3), groups.next()?);
+        let (may_lead, is_digits) =
+            ((1..=3).contains(&first.len()) && !first.starts_with('0'), |it: &str| {
+                it.bytes().all(|byte| byte.is_ascii_digit())
+            });
+        is_digits(first)
+            .then(|| plain.extend([if matches!(sign, "" | "+") { "" } else { "-" }, first]))?;
         for group in groups {
-            (may_lead && group.len() == 3).then(|| digits.push_str(group))?;
+            (may_lead && group.len() == 3 && is_digits(group)).then(|| plain.push_str(group))?;
         }
-        let sign = if matches!(sign, "" | "+") { "" } else { "-" };
-        let all_digits = digits.bytes().all(|byte| byte.is_ascii_digit());
-        all_digits.then(|| format!("{sign}{digits}.{fraction}e{}", exponent.replace('−', "-")))
+        let (minus, exponent) =
+            exponent.strip_prefix('−').map_or(("", exponent), |rest| ("-", rest));
+        plain.extend([".", fraction, "e", minus, exponent]);
+        Some(plain)
     }
 }
 

@@ -34,7 +34,8 @@ pub(super) fn decode(bytes: Vec<u8>) -> Text {
         Ok(content) => Text { content, doubtful_encoding: None },
         Err(error) => {
             let bytes = error.as_bytes();
-            let evidence = bytes.len().min(error.utf8_error().valid_up_to() + EVIDENCE_BYTES);
+            let wanted = if Encoding::for_bom(bytes).is_some() { 0 } else { EVIDENCE_BYTES };
+            let evidence = bytes.len().min(error.utf8_error().valid_up_to() + wanted);
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(&bytes[..evidence], evidence == bytes.len());
             let (content, used, lossy) = detector.guess(None, Utf8Detection::Deny).decode(bytes);
