@@ -140,7 +140,7 @@ impl<'a> Dense<'a> {
     /// Contracts `mode` with the rows of `basis`.
     pub(crate) fn project(&self, mode: usize, basis: MatRef<'_, f64>) -> Dense<'static> {
         let ((before, length, after), rank) = (self.around(mode), basis.ncols());
-        let mut values = zeros(before * rank * after);
+        let mut values = huge_zeros(before * rank * after);
         if after == 1 {
             let out = MatMut::from_column_major_slice_mut(&mut values, rank, before);
             multiply(out, Accum::Replace, basis.transpose(), self.split(mode).transpose(), 1.0);
@@ -170,7 +170,7 @@ impl<'a> Dense<'a> {
     }
 
     fn gather(&self, shape: Vec<usize>, strides: Vec<usize>) -> Dense<'static> {
-        let (last, mut values) = (shape.len() - 1, zeros(size(&shape)));
+        let (last, mut values) = (shape.len() - 1, huge_zeros(size(&shape)));
         let fibres = values.par_chunks_mut(shape[last]).with_min_len((1 << 14) / shape[last] + 1);
         fibres.enumerate().for_each(|(mut rest, fibre)| {
             let mut start = 0;
@@ -205,10 +205,4 @@ impl<'a> Dense<'a> {
         });
         sums.collect::<Vec<_>>().into_iter().sum()
     }
-}
-
-/// Zeros that are quick to write to for the first time.
-pub(crate) fn zeros(count: usize) -> Vec<f64> {
-    let values = huge_zeros(count);
-    values
 }

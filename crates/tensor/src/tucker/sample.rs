@@ -1,12 +1,11 @@
 //! A mode's leading subspace from a sample of its fibres.
 
 use rand::RngExt;
-use rankwise_core::{Result, stream};
+use rankwise_core::{Result, huge_zeros, stream};
 use rankwise_linalg::Mat;
 use rayon::prelude::*;
 
 use crate::Dense;
-use crate::dense::zeros;
 
 /// The fewest fibres in a sample, in all and for each entry of a fibre.
 const FIBRES: (usize, usize) = (2000, 10);
@@ -66,7 +65,7 @@ pub(super) fn sampled_basis(
 /// So many `runs` of fibres along `mode`, a row for each fibre, spread evenly over the tensor.
 fn draw(tensor: &Dense<'_>, mode: usize, runs: usize, seed: u64) -> Dense<'static> {
     let (before, length, after) = tensor.around(mode);
-    let (mut values, stratum) = (zeros(runs * RUN * length), before * after / runs);
+    let (mut values, stratum) = (huge_zeros(runs * RUN * length), before * after / runs);
     let mut random = stream(seed, 0);
     let firsts =
         Vec::from_iter((0..runs).map(|run| run * stratum + random.random_range(0..=stratum - RUN)));
